@@ -29,7 +29,7 @@ foreach(source IN LISTS test_sources)
   add_dependencies(test-programs ${name})
 endforeach()
 
-set(allocators malloc calloc free arena_array arena_grow arena_copy_text)
+set(allocators malloc calloc free arena_array arena_grow arena_copy_text arena_copy_string)
 list(TRANSFORM allocators PREPEND LINKER:--wrap=)
 target_link_options(allocation_test PRIVATE ${allocators})
 

@@ -3,6 +3,7 @@
 #include "api/query.h"
 
 #include "ir/intrinsic.h"
+#include "support/strings.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -66,7 +67,7 @@ bool query_take_integer(struct query *query, int64_t *value)
         return false;
     char *end = NULL;
     errno = 0;
-    uint64_t magnitude = strtoull(digits, &end, strncmp(digits, "0x", 2) == 0 ? 16 : 10);
+    uint64_t magnitude = strtoull(digits, &end, has_prefix(digits, "0x") ? 16 : 10);
     if (errno || word_length(end) || (negative && magnitude > (uint64_t)INT64_MAX + 1))
         return false;
     *value = (int64_t)(negative ? 0 - magnitude : magnitude);
@@ -136,7 +137,7 @@ static bool take_constant(struct query *query, struct value_type type, int64_t *
     if (query_at_end(query))
         return false;
     double wide = 0;
-    if (!is_floating(type) || strncmp(query->cursor, "0x", 2) == 0) {
+    if (!is_floating(type) || has_prefix(query->cursor, "0x")) {
         if (!query_take_integer(query, bits))
             return false;
     } else if ((type.bits != 32 && type.bits != 64) || !take_decimal(query, &wide)) {
@@ -249,7 +250,7 @@ ircost_status query_read_operation(struct query *query)
 static bool unmangle(const char *suffix, struct value_type *type)
 {
     char *rest = NULL;
-    bool scalable = strncmp(suffix, "nxv", 3) == 0;
+    bool scalable = has_prefix(suffix, "nxv");
     unsigned long lanes = 0;
     if (scalable || *suffix == 'v') {
         lanes = strtoul(suffix + (scalable ? 3 : 1), &rest, 10);

@@ -94,20 +94,16 @@ static ircost_status choose_afresh(struct cli *cli, struct kept_choice *question
     return load_model(cli, found.entry, found.entry->path, &question->choice.model, error);
 }
 
-static uint64_t hash_string(uint64_t hash, const char *string)
+static uint64_t hash_question(const struct kept_choice *question)
 {
-    return hash_mix(hash, hash_bytes(string, strlen(string)));
+    uint64_t hash = hash_mix(question->which, hash_string(question->triple));
+    return hash_mix(hash_mix(hash, hash_string(question->cpu)), hash_string(question->features));
 }
 
 static bool same_question(const struct kept_choice *a, const struct kept_choice *b)
 {
     return a->which == b->which && strcmp(a->triple, b->triple) == 0 &&
            strcmp(a->cpu, b->cpu) == 0 && strcmp(a->features, b->features) == 0;
-}
-
-static const char *keep_string(struct cli *cli, const char *string)
-{
-    return arena_copy_text(cli->arena, string, strlen(string));
 }
 
 ircost_status cli_choose_target(struct cli *cli, uint32_t which, const struct ir_module *module,
@@ -122,16 +118,15 @@ ircost_status cli_choose_target(struct cli *cli, uint32_t which, const struct ir
         .cpu = by_function && function->cpu ? function->cpu : "",
         .features = by_function && function->features ? function->features : "",
     };
-    uint64_t hash = hash_string(hash_string(hash_string(which, question.triple), question.cpu),
-                                question.features);
+    uint64_t hash = hash_question(&question);
     uint32_t kept = map_get(&chooser->choice_by_hash, hash);
     if (kept != MAP_ABSENT && same_question(&chooser->choices.items[kept], &question)) {
         *choice = chooser->choices.items[kept].choice;
         return IRCOST_OK;
     }
-    question.triple = keep_string(cli, question.triple);
-    question.cpu = keep_string(cli, question.cpu);
-    question.features = keep_string(cli, question.features);
+    question.triple = arena_copy_string(cli->arena, question.triple);
+    question.cpu = arena_copy_string(cli->arena, question.cpu);
+    question.features = arena_copy_string(cli->arena, question.features);
     TRY(choose_afresh(cli, &question, error));
     *map_slot(cli->arena, &chooser->choice_by_hash, hash) = chooser->choices.count;
     VECTOR_PUSH(cli->arena, chooser->choices, question);
@@ -146,7 +141,7 @@ enum exit_status cli_model(struct cli *cli, const struct ir_module *module,
     CLI_TRY(cli_check(cli, cli_choose_target(cli, 0, module, function, choice, &error), &error));
     if (!choice->warning)
         return EXIT_DONE;
-    uint32_t *warned = map_slot(cli->arena, &cli->chooser->warned, hash_string(0, choice->warning));
+    uint32_t *warned = map_slot(cli->arena, &cli->chooser->warned, hash_string(choice->warning));
     if (*warned == MAP_ABSENT)
         cli_warn(cli, "%s", choice->warning);
     *warned = 0;

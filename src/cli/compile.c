@@ -3,6 +3,7 @@
 #include "cli/compile.h"
 
 #include "cli/tools.h"
+#include "support/strings.h"
 #include "target/architecture.h"
 
 #include <stdlib.h>
@@ -13,15 +14,9 @@ enum { OLDEST_CLANG = 11 };
 
 static const char newlib_headers[] = "/usr/include/newlib";
 
-static bool starts_with(const char *word, const char *start)
-{
-    return strncmp(word, start, strlen(start)) == 0;
-}
-
 static bool names_processor(const char *flag)
 {
-    return starts_with(flag, "-march=") || starts_with(flag, "-mcpu=") ||
-           starts_with(flag, "-mtune=");
+    return has_prefix(flag, "-march=") || has_prefix(flag, "-mcpu=") || has_prefix(flag, "-mtune=");
 }
 
 static void add_target(struct arena *arena, word_list *command, const struct target *target,

@@ -3,6 +3,7 @@
 #include "cli/compile.h"
 #include "cli/output.h"
 #include "cli/stored_json.h"
+#include "support/strings.h"
 
 #include <string.h>
 
@@ -69,9 +70,9 @@ static uint32_t words_to_drop(const char *word, const char *next)
         if (strcmp(word, alone[i]) == 0)
             return 1;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (strncmp(word, prefixes[i], strlen(prefixes[i])) == 0)
+        if (has_prefix(word, prefixes[i]))
             return 1;
-    return strncmp(word, "-o", 2) == 0 || (word[0] != '-' && is_source_path(word));
+    return has_prefix(word, "-o") || (word[0] != '-' && is_source_path(word));
 }
 
 static word_list flags_among(struct arena *arena, const word_list *words)

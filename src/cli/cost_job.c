@@ -5,6 +5,7 @@
 #include "report/cost_json.h"
 #include "report/cost_listing.h"
 #include "report/html.h"
+#include "support/strings.h"
 #include "llvm/screen.h"
 
 #include <string.h>
@@ -33,7 +34,7 @@ static const char *module_text(const struct cost_job *job)
     if (!text.chars && !job->input->is_source)
         (void)text_read_file(&text, job->input->path, READ_MAX_FILE_BYTES, NULL);
     if (text.chars && !is_bitcode(text.chars, text.length))
-        return text.chars + (strncmp(text.chars, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+        return text.chars + byte_order_mark_length(text.chars);
     text = (struct text){.arena = job->arena};
     (void)write_module(loaded_llvm_module(job->module->loaded), true, &text, NULL);
     return text_string(&text);
@@ -56,8 +57,7 @@ static void move_to_definition(struct cost_job *job, uint32_t global)
     }
     for (; *job->ir_line; next_ir_line(job)) {
         job->ir_line += strspn(job->ir_line, " \t");
-        if (strncmp(job->ir_line, "define", strlen("define")) == 0 &&
-            strchr(" \t", job->ir_line[strlen("define")]) &&
+        if (has_prefix(job->ir_line, "define") && strchr(" \t", job->ir_line[strlen("define")]) &&
             job->definitions_passed < job->module->definitions.count &&
             job->module->definitions.globals[job->definitions_passed++] == global)
             return;

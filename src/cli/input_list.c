@@ -1,6 +1,7 @@
 /* What an operand stands for. */
 #include "cli/compile.h"
 #include "cli/stored_json.h"
+#include "support/strings.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,25 +13,14 @@
 
 enum { STREAM_CHUNK_BYTES = 64 << 10, STREAM_MAX_BYTES = 255 << 20 };
 
-static bool ends_with(const char *string, const char *end)
-{
-    size_t length = strlen(string);
-    return length >= strlen(end) && strcmp(string + length - strlen(end), end) == 0;
-}
-
 bool is_source_path(const char *path)
 {
     static const char *const suffixes[] = {".c", ".cc", ".cpp", ".cxx", ".c++",
                                            ".C", ".i",  ".ii",  ".h",   ".hpp"};
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (ends_with(path, suffixes[i]))
+        if (has_suffix(path, suffixes[i]))
             return true;
     return false;
-}
-
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 static enum exit_status read_folder(struct cli *cli, const char *path, word_list *children)
@@ -38,14 +28,14 @@ static enum exit_status read_folder(struct cli *cli, const char *path, word_list
     DIR *folder = opendir(path);
     if (!folder)
         return cli_fail(cli, "%s: %s", path, strerror(errno));
-    const char *slash = ends_with(path, "/") ? "" : "/";
+    const char *slash = has_suffix(path, "/") ? "" : "/";
     for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
         if (entry->d_name[0] != '.')
             VECTOR_PUSH(cli->arena, *children,
                         arena_format(cli->arena, "%s%s%s", path, slash, entry->d_name));
     closedir(folder);
     if (children->count)
-        qsort((void *)children->items, children->count, sizeof *children->items, compare_names);
+        qsort((void *)children->items, children->count, sizeof *children->items, compare_strings);
     return EXIT_DONE;
 }
 
@@ -59,7 +49,7 @@ static enum exit_status add_modules_under(struct cli *cli, const char *path, inp
         struct stat file;
         if (lstat(child, &file) == 0 && S_ISDIR(file.st_mode))
             status = worse_status(status, add_modules_under(cli, child, inputs));
-        else if ((ends_with(child, ".ll") || ends_with(child, ".bc")) &&
+        else if ((has_suffix(child, ".ll") || has_suffix(child, ".bc")) &&
                  (stat(child, &file) != 0 || S_ISREG(file.st_mode)))
             VECTOR_PUSH(cli->arena, *inputs, (struct input_file){.path = child, .name = child});
     }

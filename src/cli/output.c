@@ -32,7 +32,7 @@ const char *resolved_path(struct arena *arena, const char *path)
     char *resolved = realpath(path, NULL);
     if (!resolved)
         return path;
-    const char *copy = arena_copy_text(arena, resolved, strlen(resolved));
+    const char *copy = arena_copy_string(arena, resolved);
     free(resolved);
     return copy;
 }

@@ -2,6 +2,7 @@
 
 #include "cli/choice.h"
 #include "report/demangle.h"
+#include "support/strings.h"
 
 #include <string.h>
 
@@ -61,11 +62,10 @@ static void count_unpriced(struct walk *walk, const struct analysis *analysis)
         const char *name =
             arena_format(walk->scratch, "%s%s", operation_name(walk->scratch, function, insn),
                          source == IRCOST_NO_LOWERING ? " (unsupported)" : "");
-        uint32_t *place =
-            map_slot(walk->arena, &walk->unpriced_by_name, hash_bytes(name, strlen(name)));
+        uint32_t *place = map_slot(walk->arena, &walk->unpriced_by_name, hash_string(name));
         if (*place == MAP_ABSENT) {
             *place = priced->unpriced.count;
-            struct unpriced entry = {arena_copy_text(walk->arena, name, strlen(name)), 0};
+            struct unpriced entry = {arena_copy_string(walk->arena, name), 0};
             VECTOR_PUSH(walk->arena, priced->unpriced, entry);
         }
         priced->unpriced.items[*place].count++;
@@ -81,8 +81,7 @@ static void note_choice(struct walk *walk, const struct choice *choice)
     }
     if (!choice->warning)
         return;
-    uint32_t *warned =
-        map_slot(walk->arena, &walk->warned, hash_bytes(choice->warning, strlen(choice->warning)));
+    uint32_t *warned = map_slot(walk->arena, &walk->warned, hash_string(choice->warning));
     if (*warned == MAP_ABSENT) {
         VECTOR_PUSH(walk->arena, priced->warnings, choice->warning);
         cli_warn(walk->module->cli, "%s", choice->warning);
@@ -134,7 +133,7 @@ static void warn_of_unpriced(const struct walk *walk)
         text_format(&names, " and %u more kinds", priced->unpriced.count - MOST_NAMED_IN_WARNING);
     cli_warn(walk->module->cli,
              "%s: the totals leave out %u instruction%s of unknown price on %s: %s", priced->file,
-             priced->unknown, priced->unknown == 1 ? "" : "s", priced->target, text_string(&names));
+             priced->unknown, plural(priced->unknown), priced->target, text_string(&names));
 }
 
 enum exit_status price_module(struct arena *arena, const struct open_module *module,

@@ -1,5 +1,7 @@
 #include "cli/stored_json.h"
 
+#include "support/strings.h"
+
 #include <string.h>
 
 enum { MAX_JSON_BYTES = 255 << 20 };
@@ -15,9 +17,9 @@ static enum exit_status parse_file(struct cli *cli, const char *path, struct tex
 {
     ircost_error error;
     CLI_TRY(cli_check(cli, text_read_file(text, path, MAX_JSON_BYTES, &error), &error));
-    if (strncmp(text->chars, "\xff\xfe", 2) == 0 || strncmp(text->chars, "\xfe\xff", 2) == 0)
+    if (has_prefix(text->chars, "\xff\xfe") || has_prefix(text->chars, "\xfe\xff"))
         return cli_fail(cli, "%s: the file is UTF-16; save it as UTF-8", path);
-    size_t start = strncmp(text->chars, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    size_t start = byte_order_mark_length(text->chars);
     json_error_t fault;
     *root = json_loadb(text->chars + start, text->length - start, 0, &fault);
     if (!*root)

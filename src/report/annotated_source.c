@@ -34,7 +34,7 @@ struct annotation {
 
 static uint64_t place_key(const char *file, uint32_t line, uint32_t column)
 {
-    return hash_mix(hash_mix(hash_bytes(file, strlen(file)), line), column);
+    return hash_mix(hash_mix(hash_string(file), line), column);
 }
 
 static void index_loop(struct arena *arena, struct loop_index *index,
@@ -100,7 +100,7 @@ static void add_loop_remarks(struct annotation *annotation, uint32_t number, con
         const struct summary_loop *loop = annotation->loops->loops.items[found];
         struct text remark = {.arena = annotation->arena};
         text_format(&remark, "%*s^ loop: ", (int)strspn(text, " "), "");
-        number_add_rounded(&remark, loop->cycles, 2);
+        text_add_rounded(&remark, loop->cycles, 2);
         text_format(&remark, " cycles per iteration, bound by %s", loop->bound);
         if (annotation->columns > 1)
             text_format(&remark, ", on %s", annotation->style->titles[column]);

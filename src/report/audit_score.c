@@ -3,6 +3,7 @@
 #include "report/demangle.h"
 #include "report/number.h"
 #include "report/table.h"
+#include "support/strings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -81,7 +82,7 @@ void audit_score_finish(struct arena *arena, struct audit_score *score)
 
 static int64_t thousandths(double value)
 {
-    return llround(fmax(fmin(value * 1000, 9e18), -9e18));
+    return round_to_integer(value * 1000);
 }
 
 void audit_score_json(struct json *json, const char *key, const struct audit_score *score)
@@ -105,7 +106,7 @@ static void add_amount(struct table *table, double amount, bool of_loops)
     if (of_loops)
         table_cycles(table, thousandths(amount));
     else
-        table_integer(table, thousandths(amount / 1000));
+        table_integer(table, round_to_integer(amount));
 }
 
 static void write_misses(struct text *out, const struct audit_score *score, bool of_loops,
@@ -136,9 +137,9 @@ static void write_misses(struct text *out, const struct audit_score *score, bool
 static void add_figures(struct text *out, const char *who, double mean, double p90)
 {
     text_format(out, "  %s mean error ", who);
-    number_add_rounded(out, thousandths(100 * mean), 1);
+    text_add_rounded(out, thousandths(100 * mean), 1);
     text_add(out, "%, 90th percentile ");
-    number_add_rounded(out, thousandths(100 * p90), 1);
+    text_add_rounded(out, thousandths(100 * p90), 1);
     text_add(out, "%");
 }
 
@@ -149,7 +150,7 @@ void audit_score_text(struct text *out, const struct audit_score *score, bool of
     text_format(out,
                 of_loops ? "Cycles per iteration of %u loop%s of one block and no calls"
                          : "Bytes of %u function%s",
-                count, count == 1 ? "" : "s");
+                count, plural(count));
     text_add(out, count ? ", worst first\n" : "\n");
     if (!count)
         return;
@@ -159,7 +160,7 @@ void audit_score_text(struct text *out, const struct audit_score *score, bool of
         text_add(out, "\n");
         add_figures(out, "LLVM:  ", score->llvm_mean, score->llvm_p90);
         text_add(out, ", with its costs scaled by their best factor, ");
-        number_add_rounded(out, thousandths(score->llvm_factor), 2);
+        text_add_rounded(out, thousandths(score->llvm_factor), 2);
     }
     text_add(out, "\n");
 }

@@ -1,28 +1,17 @@
 #include "report/budget.h"
 
 #include "report/demangle.h"
-#include "report/number.h"
+#include "support/strings.h"
 
 #include <string.h>
 
 static const char *const measure_names[] = {"throughput", "latency", "bytes", "insns", "loop"};
 
-static bool is_digit(char letter)
-{
-    return letter >= '0' && letter <= '9';
-}
-
 /* Such as "6", "0.25" or "2%", with at most three decimals. */
 static bool parse_amount(const char *text, struct budget *budget)
 {
-    if (!is_digit(*text))
+    if (!thousandths_parse(&text, &budget->amount))
         return false;
-    for (; is_digit(*text); text++)
-        budget->amount =
-            saturating_add(saturating_multiply(budget->amount, 10), (*text - '0') * 1000);
-    if (*text == '.' && is_digit(text[1]))
-        for (int unit = (text++, 100); unit && is_digit(*text); unit /= 10)
-            budget->amount = saturating_add(budget->amount, (*text++ - '0') * unit);
     budget->percent = *text == '%';
     return text[budget->percent] == '\0';
 }
@@ -94,10 +83,10 @@ static void check(struct arena *arena, const struct budget *budget, struct subje
         text_format(&breach, " %%%s", subject.header);
     text_add(&breach, budget->on_growth ? " grew from " : " is ");
     if (budget->on_growth) {
-        number_add_thousandths(&breach, old);
+        text_add_thousandths(&breach, old);
         text_add(&breach, " to ");
     }
-    number_add_thousandths(&breach, new);
+    text_add_thousandths(&breach, new);
     text_format(&breach, "%s on %s, past --%s %s",
                 budget->measure == MEASURE_LOOP ? " cycles per iteration" : "", subject.target,
                 budget->on_growth ? "max-growth" : "limit", budget->text);

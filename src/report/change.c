@@ -100,9 +100,8 @@ static entry_list list_side(struct arena *arena, const struct summary *summary, 
 static uint64_t key_of(const struct entry *entry, bool with_file)
 {
     const char *name = entry->change.name;
-    uint64_t key = hash_mix(hash_bytes(name, strlen(name)), entry->change.column);
-    return with_file ? hash_mix(key, hash_bytes(entry->short_file, strlen(entry->short_file)))
-                     : key;
+    uint64_t key = hash_mix(hash_string(name), entry->change.column);
+    return with_file ? hash_mix(key, hash_string(entry->short_file)) : key;
 }
 
 static void pair_entries(struct arena *arena, entry_list *old, entry_list *new, bool with_file)

@@ -21,9 +21,9 @@ struct cells {
 static void add_amount(struct text *out, int64_t amount, enum measure measure)
 {
     if (measure == MEASURE_BYTES)
-        number_add_integer(out, amount / 1000);
+        text_add_integer(out, amount / 1000);
     else
-        number_add_rounded(out, amount, 2);
+        text_add_rounded(out, amount, 2);
 }
 
 static void fill_measure(struct arena *arena, struct cells *cells, size_t at, int64_t old,
@@ -40,7 +40,7 @@ static void fill_measure(struct arena *arena, struct cells *cells, size_t at, in
     }
     if (growth && old && new) {
         text_add(&step, growth > 0 ? " (+" : " (");
-        number_add_rounded(&step, percent_of(growth, old), 1);
+        text_add_rounded(&step, percent_of(growth, old), 1);
         text_add(&step, "%)");
     }
     cells->value[at] = text_string(&value);

@@ -1,7 +1,6 @@
 #include "report/cost_listing.h"
 
 #include "report/demangle.h"
-#include "report/number.h"
 #include "report/table.h"
 #include "report/terminal.h"
 
@@ -108,7 +107,7 @@ static void add_block(const struct listing *listing, uint32_t index, enum cost_d
 static void add_cycles(struct text *out, const char *before, int64_t thousandths)
 {
     text_add(out, before);
-    number_add_rounded(out, thousandths, 2);
+    text_add_rounded(out, thousandths, 2);
 }
 
 static void write_ports(struct text *out, const struct target *target, const struct loop_cost *cost)

@@ -4,6 +4,7 @@
 #include "report/number.h"
 #include "report/source_text.h"
 #include "report/table.h"
+#include "support/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -127,10 +128,10 @@ static function_rows join_targets(const struct summary *summary)
     uint32_t columns = summary->lines.columns;
     for (uint32_t i = 0; i < summary->modules.count; i++) {
         const struct summary_module *module = &summary->modules.items[i];
-        uint64_t file = hash_bytes(module->file, strlen(module->file));
+        uint64_t file = hash_string(module->file);
         for (uint32_t k = 0; k < module->function_count; k++) {
             const struct summary_function *function = &module->functions[k];
-            uint64_t key = hash_mix(file, hash_bytes(function->name, strlen(function->name)));
+            uint64_t key = hash_mix(file, hash_string(function->name));
             uint32_t *place = map_slot(summary->arena, &row_by_name, key);
             if (*place >= rows.count || rows.items[*place].on[module->column]) {
                 *place = rows.count;
@@ -190,7 +191,7 @@ static void add_total(struct table *table, const struct summary *summary, const 
         add_cost(table, &total, columns);
         add_loop(table, NULL, columns);
     }
-    table_format(table, "total of %u function%s", rows->count, rows->count == 1 ? "" : "s");
+    table_format(table, "total of %u function%s", rows->count, plural(rows->count));
 }
 
 void write_function_table(struct text *out, const struct summary *summary,

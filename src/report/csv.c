@@ -1,6 +1,5 @@
 #include "report/csv.h"
 
-#include "report/number.h"
 #include "report/terminal.h"
 #include "support/cost.h"
 
@@ -32,13 +31,13 @@ void csv_put_string(struct csv *csv, const char *value)
 void csv_put_integer(struct csv *csv, int64_t value)
 {
     begin_field(csv);
-    number_add_integer(csv->out, value);
+    text_add_integer(csv->out, value);
 }
 
 void csv_put_thousandths(struct csv *csv, int64_t thousandths)
 {
     begin_field(csv);
-    number_add_thousandths(csv->out, thousandths);
+    text_add_thousandths(csv->out, thousandths);
 }
 
 void csv_put_cost(struct csv *csv, const ircost_cost *cost)

@@ -3,7 +3,6 @@
 #include "decide/decision.h"
 #include "report/demangle.h"
 #include "report/json_row.h"
-#include "report/number.h"
 #include "report/priced.h"
 #include "report/table.h"
 #include "report/terminal.h"
@@ -40,7 +39,7 @@ static void write_candidates(struct text *out, struct arena *scratch, const stru
         for (uint32_t i = 0; i < first->measures.count; i++) {
             struct text number = {.arena = scratch};
             if (i < at->measures.count)
-                number_add_thousandths(&number, at->measures.items[i].thousandths);
+                text_add_thousandths(&number, at->measures.items[i].thousandths);
             table_text(table, text_string(&number));
         }
         table_text(table, at->name);
@@ -220,7 +219,7 @@ static void write_remark(struct text *out, struct arena *scratch, const struct f
         text_format(&line, "; %s%s:", candidate->name, candidate->chosen ? " (chosen)" : "");
         for (uint32_t k = 0; k < candidate->measures.count; k++) {
             text_format(&line, "%s %s ", k ? "," : "", candidate->measures.items[k].name);
-            number_add_thousandths(&line, candidate->measures.items[k].thousandths);
+            text_add_thousandths(&line, candidate->measures.items[k].thousandths);
         }
         add_field(out, scratch, "  - Candidate", line.chars);
     }

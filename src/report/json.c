@@ -1,6 +1,5 @@
 #include "report/json.h"
 
-#include "report/number.h"
 #include "report/unicode.h"
 #include "support/cost.h"
 
@@ -129,13 +128,13 @@ void json_put_string(struct json *json, const char *key, const char *value)
 void json_put_integer(struct json *json, const char *key, int64_t value)
 {
     begin_value(json, key);
-    number_add_integer(json->out, value);
+    text_add_integer(json->out, value);
 }
 
 void json_put_thousandths(struct json *json, const char *key, int64_t thousandths)
 {
     begin_value(json, key);
-    number_add_thousandths(json->out, thousandths);
+    text_add_thousandths(json->out, thousandths);
 }
 
 void json_put_boolean(struct json *json, const char *key, bool value)

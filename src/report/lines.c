@@ -1,5 +1,7 @@
 #include "report/lines.h"
 
+#include "support/strings.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,10 +10,10 @@ enum { DEEPEST_INLINING = 64 };
 
 static uint32_t file_number(struct line_table *table, const char *file)
 {
-    uint32_t *number = map_slot(table->arena, &table->file_by_name, hash_bytes(file, strlen(file)));
+    uint32_t *number = map_slot(table->arena, &table->file_by_name, hash_string(file));
     if (*number == MAP_ABSENT) {
         *number = table->files.count;
-        VECTOR_PUSH(table->arena, table->files, arena_copy_text(table->arena, file, strlen(file)));
+        VECTOR_PUSH(table->arena, table->files, arena_copy_string(table->arena, file));
     }
     return *number;
 }
@@ -29,11 +31,6 @@ struct line *line_at(struct line_table *table, const char *file, uint32_t number
     return &table->lines.items[*place];
 }
 
-static int compare_names(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static int compare_lines(const void *left, const void *right)
 {
     const struct line *a = left;
@@ -48,7 +45,7 @@ void lines_sort(struct line_table *table)
     if (!table->lines.count)
         return;
     const char **files = table->files.items;
-    qsort((void *)files, table->files.count, sizeof *files, compare_names);
+    qsort((void *)files, table->files.count, sizeof *files, compare_strings);
     uint32_t *rank = ARENA_ARRAY(table->arena, uint32_t, table->files.count);
     for (uint32_t i = 0; i < table->files.count; i++)
         rank[file_number(table, files[i])] = i;
@@ -130,7 +127,7 @@ struct ir_line {
 
 static bool starts_with_word(const char *text, const char *word)
 {
-    return strncmp(text, word, strlen(word)) == 0 && strchr(" \t\r\n", text[strlen(word)]);
+    return has_prefix(text, word) && strchr(" \t\r\n", text[strlen(word)]);
 }
 
 /* Moves past a label, if the line has one. */

@@ -109,8 +109,8 @@ static void add_input(struct text *text, const struct path_input *input, struct 
             text_format(text, "%.*g", input->size == 8 ? 17 : 9,
                         real_to_double(float_format_of(type), known(bits, type.bits)));
         else
-            number_add_integer(text, input->size == 1 ? (int64_t)bits
-                                                      : sign_extend(bits, 8 * input->size));
+            text_add_integer(text,
+                             input->size == 1 ? (int64_t)bits : sign_extend(bits, 8 * input->size));
     } else {
         text_add(text, "[");
         for (uint32_t index = 0; index < MIN(size, SHOWN_BYTES); index++) {

@@ -18,7 +18,7 @@ struct names {
 /* A name has its number before it, so that it may itself begin with a bracket. */
 static void put_name(struct text *out, struct names *names, const char *key, const char *name)
 {
-    uint32_t *number = map_slot(names->arena, &names->numbers, hash_bytes(name, strlen(name)));
+    uint32_t *number = map_slot(names->arena, &names->numbers, hash_string(name));
     bool is_new = *number == MAP_ABSENT;
     if (is_new)
         *number = names->numbers.count;

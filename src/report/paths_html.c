@@ -27,8 +27,7 @@ static uint32_t place_number(struct writer *writer, struct place place)
 {
     const char *text =
         arena_format(writer->scratch, "%s %s", place.function, place_text(writer->scratch, place));
-    uint32_t *number =
-        map_slot(writer->arena, &writer->place_by_text, hash_bytes(text, strlen(text)));
+    uint32_t *number = map_slot(writer->arena, &writer->place_by_text, hash_string(text));
     if (*number == MAP_ABSENT) {
         *number = writer->places.count;
         VECTOR_PUSH(writer->arena, writer->places, place);

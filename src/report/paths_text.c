@@ -7,6 +7,7 @@
 #include "report/source_text.h"
 #include "report/table.h"
 #include "report/terminal.h"
+#include "support/strings.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,18 +32,13 @@ static void say(struct writer *writer, const char *line)
 
 #define SAY(writer, ...) say((writer), arena_format((writer)->arena, __VA_ARGS__))
 
-static const char *plural(uint64_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static const char *amount(struct writer *writer, enum metric metric, int64_t thousandths)
 {
     struct text text = {.arena = writer->arena};
     if (is_counted(metric))
-        number_add_integer(&text, whole_count(thousandths));
+        text_add_integer(&text, whole_count(thousandths));
     else
-        number_add_rounded(&text, thousandths, 2);
+        text_add_rounded(&text, thousandths, 2);
     return text_string(&text);
 }
 
@@ -117,7 +113,7 @@ static void write_endings(struct writer *writer, const struct path *paths, uint6
         const char *words =
             arena_format(writer->arena, "%s at %s: %s", path_status_name(path->status),
                          place_text(writer->arena, path->end), path->reason);
-        uint32_t *place = map_slot(writer->arena, &places, hash_bytes(words, strlen(words)));
+        uint32_t *place = map_slot(writer->arena, &places, hash_string(words));
         if (*place < groups.count) {
             groups.items[*place].others++;
             continue;

@@ -1,5 +1,7 @@
 #include "report/priced.h"
 
+#include "support/strings.h"
+
 #include <string.h>
 
 const char *value_name(struct arena *arena, struct ir_name name)
@@ -31,7 +33,7 @@ const char *operation_name(struct arena *arena, const struct ir_function *functi
             ir_constant(function->module, callee)->kind == IR_CONSTANT_ASM)
             return "inline assembly";
         const struct ir_global *global = ir_global_of(function->module, callee);
-        if (global && strncmp(global->name, "llvm.", strlen("llvm.")) == 0)
+        if (global && has_prefix(global->name, "llvm."))
             return global->name;
     }
     struct text name = {.arena = arena};
@@ -88,7 +90,7 @@ const char *ports_name(struct arena *arena, const struct target *target, uint64_
 const char *location_path(struct arena *arena, const struct ir_location *location)
 {
     const char *file = location->file;
-    while (strncmp(file, "./", 2) == 0)
+    while (has_prefix(file, "./"))
         file += 2;
     if (file[0] == '/' || !location->directory[0] || strcmp(location->directory, ".") == 0)
         return file;

@@ -1,5 +1,6 @@
 #include "report/source_text.h"
 
+#include "support/strings.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -29,7 +30,7 @@ source_text source_text_read(struct arena *arena, const char *path)
     if (stat(path, &file) != 0 || !S_ISREG(file.st_mode) || !file.st_size ||
         text_read_file(&text, path, MAX_SOURCE_BYTES, NULL) != IRCOST_OK)
         return lines;
-    char *line = text.chars + (strncmp(text.chars, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
+    char *line = text.chars + byte_order_mark_length(text.chars);
     while (*line) {
         char *end = line + strcspn(line, "\r\n");
         char *next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');
@@ -42,7 +43,7 @@ source_text source_text_read(struct arena *arena, const char *path)
 
 const source_text *shelf_text(struct source_shelf *shelf, const char *path)
 {
-    uint32_t *place = map_slot(shelf->arena, &shelf->text_by_path, hash_bytes(path, strlen(path)));
+    uint32_t *place = map_slot(shelf->arena, &shelf->text_by_path, hash_string(path));
     if (*place == MAP_ABSENT) {
         *place = shelf->texts.count;
         VECTOR_PUSH(shelf->arena, shelf->texts, source_text_read(shelf->arena, path));

@@ -1,5 +1,7 @@
 #include "report/summary.h"
 
+#include "report/number.h"
+
 #include <string.h>
 
 /* The first key that is missing or of the wrong kind is kept, so that reading needs no checks. */
@@ -42,7 +44,7 @@ static const char *optional_string(struct reader *reader, const json_t *object, 
                                    const char *otherwise)
 {
     const char *value = json_string_value(json_object_get(object, key));
-    return value ? arena_copy_text(reader->arena, value, strlen(value)) : otherwise;
+    return value ? arena_copy_string(reader->arena, value) : otherwise;
 }
 
 static const char *string_at(struct reader *reader, const json_t *object, const char *key)
@@ -58,10 +60,7 @@ static int64_t number_at(struct reader *reader, const json_t *object, const char
     require(reader, key, json_is_number(value));
     if (json_is_integer(value))
         return saturating_multiply(json_integer_value(value), scale);
-    double scaled = json_number_value(value) * (double)scale;
-    if (scaled > 9e18 || scaled < -9e18)
-        return scaled > 0 ? INT64_MAX : INT64_MIN;
-    return (int64_t)(scaled + (scaled < 0 ? -0.5 : 0.5));
+    return round_to_integer(json_number_value(value) * (double)scale);
 }
 
 static uint32_t optional_count(const json_t *object, const char *key)

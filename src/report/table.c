@@ -1,6 +1,5 @@
 #include "report/table.h"
 
-#include "report/number.h"
 #include "report/terminal.h"
 #include "support/cost.h"
 
@@ -94,21 +93,21 @@ void table_format(struct table *table, const char *format, ...)
 void table_integer(struct table *table, int64_t value)
 {
     uint32_t start = table->chars.length;
-    number_add_integer(&table->chars, value);
+    text_add_integer(&table->chars, value);
     end_cell(table, start);
 }
 
 void table_cycles(struct table *table, int64_t thousandths)
 {
     uint32_t start = table->chars.length;
-    number_add_rounded(&table->chars, thousandths, 2);
+    text_add_rounded(&table->chars, thousandths, 2);
     end_cell(table, start);
 }
 
 void table_percent(struct table *table, int64_t thousandths)
 {
     uint32_t start = table->chars.length;
-    number_add_rounded(&table->chars, thousandths, 1);
+    text_add_rounded(&table->chars, thousandths, 1);
     text_add(&table->chars, "%");
     end_cell(table, start);
 }

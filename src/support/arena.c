@@ -171,6 +171,11 @@ char *arena_copy_text(struct arena *arena, const char *text, size_t length)
     return copy;
 }
 
+char *arena_copy_string(struct arena *arena, const char *string)
+{
+    return arena_copy_text(arena, string, strlen(string));
+}
+
 char *arena_format(struct arena *arena, const char *format, ...)
 {
     va_list arguments;

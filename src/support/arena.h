@@ -34,8 +34,9 @@ void *arena_array(struct arena *arena, size_t count, size_t size);
 /* Sets memory aside, without touching it, so that allocations of that many bytes cannot fail. */
 void arena_reserve(struct arena *arena, size_t bytes);
 
-/* Both add a terminating zero. */
+/* Each adds a terminating zero. */
 char *arena_copy_text(struct arena *arena, const char *text, size_t length);
+char *arena_copy_string(struct arena *arena, const char *string);
 PRINTF_LIKE(2, 3) char *arena_format(struct arena *arena, const char *format, ...);
 
 /* A growing array, empty when zeroed. Growth moves the items. */

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 ircost_status fail_with(ircost_error *error, ircost_status status, const char *format, ...)
 {
@@ -30,4 +31,11 @@ ircost_status fail_at(ircost_error *error, struct position at, ircost_status sta
     error->line = at.line;
     error->column = at.column;
     return status;
+}
+
+ircost_status fail_for_system(ircost_error *error, const char *subject, int number)
+{
+    char reason[128] = "unknown error";
+    (void)strerror_r(number, reason, sizeof reason);
+    return fail_with(error, IRCOST_IO, "%s: %s", subject, reason);
 }

@@ -27,5 +27,7 @@ ircost_status fail_with(ircost_error *error, ircost_status status, const char *f
 PRINTF_LIKE(4, 5)
 ircost_status fail_at(ircost_error *error, struct position at, ircost_status status,
                       const char *format, ...);
+/* IRCOST_IO, with "subject: " and what the errno value `number` means. */
+ircost_status fail_for_system(ircost_error *error, const char *subject, int number);
 
 #endif

@@ -17,6 +17,11 @@ uint64_t hash_bytes(const void *bytes, size_t length)
     return hash_mix(hash, tail);
 }
 
+uint64_t hash_string(const char *string)
+{
+    return hash_bytes(string, strlen(string));
+}
+
 void map_reserve(struct arena *arena, struct map *map, uint32_t count)
 {
     if (count <= map->capacity / 2)

@@ -26,6 +26,7 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 }
 
 uint64_t hash_bytes(const void *bytes, size_t length);
+uint64_t hash_string(const char *string);
 
 static inline struct map_entry *map_probe(const struct map *map, uint64_t key)
 {

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STREAMS = 3, SIGNAL_STATUS = 128 };
+enum { STREAMS = 3, SIGNAL_STATUS = 128, CHUNK_BYTES = 16 << 10 };
 
 extern char **environ;
 
@@ -26,9 +26,9 @@ struct child {
 
 static ircost_status fail_to_run(const struct child *child, int number)
 {
-    char reason[128] = "unknown error";
-    (void)strerror_r(number, reason, sizeof reason);
-    return fail_with(child->error, IRCOST_IO, "cannot run %s: %s", child->arguments[0], reason);
+    const char *subject =
+        arena_format(child->result->output.arena, "cannot run %s", child->arguments[0]);
+    return fail_for_system(child->error, subject, number);
 }
 
 /* Returns 0, or an errno value. */
@@ -49,7 +49,7 @@ static int start(const struct child *child, pid_t *id)
 
 static bool read_back(FILE *stream, struct text *text)
 {
-    char buffer[16 << 10];
+    char buffer[CHUNK_BYTES];
     text_add(text, "");
     if (fseek(stream, 0, SEEK_SET) != 0)
         return false;

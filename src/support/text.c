@@ -2,11 +2,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
+
+enum { CHUNK_BYTES = 16 << 10 };
 
 static void make_room(struct text *text, size_t extra)
 {
@@ -48,38 +51,67 @@ void text_format(struct text *text, const char *format, ...)
     }
 }
 
+static uint64_t magnitude_of(int64_t value)
+{
+    return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+/* The last `decimals` digits stand after the point. Not by printf, which would dominate the time of
+ * a long report. */
+static void add_digits(struct text *text, bool negative, uint64_t digits, int decimals)
+{
+    char buffer[24];
+    char *start = buffer + sizeof buffer;
+    for (int place = 0; digits || place <= decimals; place++, digits /= 10) {
+        if (place == decimals && place)
+            *--start = '.';
+        *--start = (char)('0' + digits % 10);
+    }
+    if (negative)
+        *--start = '-';
+    text_add_bytes(text, start, (size_t)(buffer + sizeof buffer - start));
+}
+
+void text_add_integer(struct text *text, int64_t value)
+{
+    add_digits(text, value < 0, magnitude_of(value), 0);
+}
+
 void text_add_thousandths(struct text *text, int64_t thousandths)
 {
-    uint64_t magnitude = thousandths < 0 ? 0 - (uint64_t)thousandths : (uint64_t)thousandths;
-    text_format(text, "%s%" PRIu64, thousandths < 0 ? "-" : "", magnitude / 1000);
-    unsigned fraction = (unsigned)(magnitude % 1000);
-    if (!fraction)
-        return;
-    int digits = 3;
-    for (; fraction % 10 == 0; fraction /= 10)
-        digits--;
-    text_format(text, ".%0*u", digits, fraction);
+    uint64_t digits = magnitude_of(thousandths);
+    int decimals = 3;
+    for (; decimals && digits % 10 == 0; decimals--)
+        digits /= 10;
+    add_digits(text, thousandths < 0, digits, decimals);
+}
+
+void text_add_rounded(struct text *text, int64_t thousandths, int decimals)
+{
+    uint64_t unit = decimals == 1 ? 100 : 10;
+    uint64_t digits = (magnitude_of(thousandths) + unit / 2) / unit;
+    add_digits(text, thousandths < 0 && digits, digits, decimals);
 }
 
 struct reading {
     struct text *text;
-    const char *path;
+    const char *name;
     int descriptor;
     size_t limit;
     ircost_error *error;
 };
 
-static ircost_status fail_to_read(const struct reading *reading)
+static ircost_status fail_for_size(const struct reading *reading)
 {
-    char reason[128] = "unknown error";
-    (void)strerror_r(errno, reason, sizeof reason);
-    return fail_with(reading->error, IRCOST_IO, "%s: %s", reading->path, reason);
+    return fail_with(reading->error, IRCOST_LIMIT,
+                     "%s: the file is past the size limit of %zu bytes", reading->name,
+                     reading->limit);
 }
 
 static ircost_status read_all(void *context)
 {
     const struct reading *reading = context;
-    char buffer[16 << 10];
+    char buffer[CHUNK_BYTES];
     text_add(reading->text, "");
     for (size_t total = 0;;) {
         ssize_t got = read(reading->descriptor, buffer, sizeof buffer);
@@ -88,22 +120,30 @@ static ircost_status read_all(void *context)
         if (got < 0 && errno == EINTR)
             continue;
         if (got < 0)
-            return fail_to_read(reading);
+            return fail_for_system(reading->error, reading->name, errno);
         total += (size_t)got;
         if (total > reading->limit)
-            return fail_with(reading->error, IRCOST_LIMIT,
-                             "%s: the file is past the size limit of %zu bytes", reading->path,
-                             reading->limit);
+            return fail_for_size(reading);
         text_add_bytes(reading->text, buffer, (size_t)got);
     }
 }
 
+ircost_status text_read_stream(struct text *text, int descriptor, const char *name, size_t limit,
+                               ircost_error *error)
+{
+    struct reading reading = {text, name, descriptor, limit, error};
+    struct stat file;
+    if (fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode) && (uint64_t)file.st_size > limit)
+        return fail_for_size(&reading);
+    return arena_guard(text->arena, read_all, &reading, error);
+}
+
 ircost_status text_read_file(struct text *text, const char *path, size_t limit, ircost_error *error)
 {
-    struct reading reading = {text, path, open(path, O_RDONLY | O_CLOEXEC), limit, error};
-    if (reading.descriptor < 0)
-        return fail_to_read(&reading);
-    ircost_status status = arena_guard(text->arena, read_all, &reading, error);
-    close(reading.descriptor);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_for_system(error, path, errno);
+    ircost_status status = text_read_stream(text, descriptor, path, limit, error);
+    close(descriptor);
     return status;
 }

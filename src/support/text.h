@@ -14,8 +14,13 @@ struct text {
 void text_add_bytes(struct text *text, const char *bytes, size_t length);
 void text_add(struct text *text, const char *string);
 PRINTF_LIKE(2, 3) void text_format(struct text *text, const char *format, ...);
-/* Writes 13000 as "13" and 250 as "0.25", in any locale. */
+
+/* Numbers are the same in any locale. */
+void text_add_integer(struct text *text, int64_t value);
+/* Exactly, in the fewest digits: 13000 is "13" and 250 is "0.25". */
 void text_add_thousandths(struct text *text, int64_t thousandths);
+/* Rounded to 1 or 2 decimals, all of which are shown, so that a column lines up. */
+void text_add_rounded(struct text *text, int64_t thousandths, int decimals);
 
 static inline const char *text_string(const struct text *text)
 {
@@ -25,5 +30,8 @@ static inline const char *text_string(const struct text *text)
 /* Appends a file's bytes. A file longer than `limit` bytes is refused with IRCOST_LIMIT. */
 ircost_status text_read_file(struct text *text, const char *path, size_t limit,
                              ircost_error *error);
+/* The same, from an open descriptor. `name` is for messages. */
+ircost_status text_read_stream(struct text *text, int descriptor, const char *name, size_t limit,
+                               ircost_error *error);
 
 #endif

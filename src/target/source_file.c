@@ -6,12 +6,6 @@
 
 typedef VECTOR(const char *) path_list;
 
-bool has_suffix(const char *text, const char *suffix)
-{
-    size_t length = strlen(text);
-    return length >= strlen(suffix) && strcmp(text + length - strlen(suffix), suffix) == 0;
-}
-
 struct source_file source_file_shipped(struct arena *arena, const char *name)
 {
     for (const struct embedded_file *file = shipped_files; file->name; file++)

@@ -3,6 +3,7 @@
 #define IRCOST_TARGET_SOURCE_FILE_H
 
 #include "support/embedded.h"
+#include "support/strings.h"
 #include "target/scanner.h"
 
 #define TARGET_SUFFIX ".target"
@@ -18,8 +19,6 @@ struct source_file {
     const char *text; /* NULL if there is no such file */
     bool shipped;
 };
-
-bool has_suffix(const char *text, const char *suffix);
 
 /* $XDG_DATA_HOME/ircost/targets, or the same under ~/.local/share; NULL if neither is set. */
 const char *user_target_folder(struct arena *arena);

@@ -4,7 +4,6 @@
 #include "report/csv.h"
 #include "report/demangle.h"
 #include "report/json.h"
-#include "report/number.h"
 #include "report/table.h"
 #include "report/terminal.h"
 
@@ -52,9 +51,9 @@ static void numbers_are_exact_or_rounded(void **state)
     struct text out = {.arena = *state};
     const int64_t values[] = {0, 13000, 250, -5, INT64_MIN};
     for (size_t i = 0; i < COUNT_OF(values); i++) {
-        number_add_thousandths(&out, values[i]);
+        text_add_thousandths(&out, values[i]);
         text_add(&out, "=");
-        number_add_rounded(&out, values[i], 1);
+        text_add_rounded(&out, values[i], 1);
         text_add(&out, " ");
     }
     assert_string_equal(out.chars, "0=0.0 13=13.0 0.25=0.3 -0.005=0.0 "

@@ -83,6 +83,12 @@ WRAP(char *, arena_copy_text, (struct arena * arena, const char *text, size_t le
     return __real_arena_copy_text(arena, text, should_fail() ? SIZE_MAX / 2 : length);
 }
 
+WRAP(char *, arena_copy_string, (struct arena * arena, const char *string))
+{
+    return should_fail() ? __real_arena_array(arena, SIZE_MAX, 2)
+                         : __real_arena_copy_string(arena, string);
+}
+
 struct host {
     ircost_target *target;
     LLVMModuleRef module;

@@ -1,6 +1,7 @@
 /* What the tools said, kept in a folder that the user names. An entry's name is a hash of all that
  * the tools were given and of their version. It holds no prediction of ours, so none goes stale. */
 #include "cli/audit/trial.h"
+#include "support/strings.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -49,7 +50,7 @@ bool cache_load(struct trial *trial, const char *stem)
     struct text entry = {.arena = trial->arena};
     const char *path = arena_format(trial->arena, "%s.truth", stem);
     if (text_read_file(&entry, path, MAX_ENTRY_BYTES, NULL) != IRCOST_OK ||
-        strncmp(entry.chars, heading, strlen(heading)) != 0)
+        !has_prefix(entry.chars, heading))
         return false;
     field_list fields = measured_fields(trial);
     int64_t *values = ARENA_ARRAY(trial->arena, int64_t, fields.count);

@@ -7,11 +7,6 @@
 
 #include <string.h>
 
-static const char *keep(struct trial *trial, const char *string)
-{
-    return arena_copy_text(trial->arena, string, strlen(string));
-}
-
 static void enter_loops(struct trial *trial, const struct priced_function *priced,
                         struct trial_function *entry)
 {
@@ -24,13 +19,13 @@ static void enter_loops(struct trial *trial, const struct priced_function *price
             flow->loops[loop].end != loop + 1)
             continue;
         const struct ir_block *block = &function->blocks[index];
-        entry->loops[entry->loop_count++] =
-            (struct trial_loop){.header = keep(trial, value_name(priced->arena, block->name)),
-                                .bound = bound_name(priced->analysis->loops[loop].bound),
-                                .block = index,
-                                .first = block->first - function->argument_count,
-                                .end = block->end - function->argument_count,
-                                .cycles = priced->analysis->loops[loop].cycles};
+        entry->loops[entry->loop_count++] = (struct trial_loop){
+            .header = arena_copy_string(trial->arena, value_name(priced->arena, block->name)),
+            .bound = bound_name(priced->analysis->loops[loop].bound),
+            .block = index,
+            .first = block->first - function->argument_count,
+            .end = block->end - function->argument_count,
+            .cycles = priced->analysis->loops[loop].cycles};
         mark_block(priced->arena, function, index);
     }
 }
@@ -52,7 +47,7 @@ static void enter_function(void *context, const struct priced_function *priced)
 {
     struct trial *trial = context;
     const struct ir_function *function = priced->analysis->function;
-    struct trial_function entry = {.name = keep(trial, priced->name),
+    struct trial_function entry = {.name = arena_copy_string(trial->arena, priced->name),
                                    .target = priced_target(priced),
                                    .ir_insns = function->insn_count - function->argument_count,
                                    .predicted = priced->analysis->total,
@@ -67,8 +62,8 @@ static void enter_function(void *context, const struct priced_function *priced)
     if (overridden || (!*own_cpu && !*ir_function_global(function)->features))
         mark_processor(function, identity->cpu, identity->features);
     entry.symbol = mark_function(trial->arena, function);
-    *map_slot(trial->arena, &trial->function_by_symbol,
-              hash_bytes(entry.symbol, strlen(entry.symbol))) = trial->functions.count;
+    *map_slot(trial->arena, &trial->function_by_symbol, hash_string(entry.symbol)) =
+        trial->functions.count;
     VECTOR_PUSH(trial->arena, trial->functions, entry);
 }
 

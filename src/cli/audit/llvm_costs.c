@@ -1,6 +1,7 @@
 /* LLVM's own costs, from opt's printout of one line for each instruction. Printing a line takes
  * time in proportion to the whole module, so llvm-extract first cuts the module into parts. */
 #include "cli/audit/trial.h"
+#include "support/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@ static int64_t cost_of_kind(const char *costs, const char *kind)
 {
     const char *end = costs + strcspn(costs, "\n");
     for (const char *word = costs; word < end && strncmp(word, "for:", 4) != 0;) {
-        if (strncmp(word, kind, strlen(kind)) == 0)
+        if (has_prefix(word, kind))
             return strtoll(word + strlen(kind), NULL, 10);
         word += strcspn(word, " \n") + 1;
     }

@@ -1,0 +1,32 @@
+/* Small questions about zero-terminated strings. None depends on the locale. */
+#ifndef IRCOST_SUPPORT_STRINGS_H
+#define IRCOST_SUPPORT_STRINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+static inline bool has_prefix(const char *string, const char *prefix)
+{
+    return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+bool has_suffix(const char *string, const char *suffix);
+
+/* Of the mark that some editors put before UTF-8; 0 if the text has none. */
+size_t byte_order_mark_length(const char *text);
+
+/* For qsort(), on an array of strings. */
+int compare_strings(const void *left, const void *right);
+
+/* Reads a number without a sign and with at most three decimals, such as "6" or "0.25", and moves
+ * the cursor past it. The value saturates. Fails, leaving the cursor, where no digit stands. */
+bool thousandths_parse(const char **cursor, int64_t *thousandths);
+
+/* The ending of a regular noun. */
+static inline const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif
