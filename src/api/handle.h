@@ -21,6 +21,10 @@ ircost_status in_new_arena(struct arena **arena, guarded_work *work, void *conte
  * values past that. A larger struct is refused if it uses what this release lacks. */
 ircost_status read_sized(void *ours, size_t size, const void *theirs, ircost_error *error);
 
+/* From a public type, which must exist. */
+ircost_status require_type(const ircost_target *target, const ircost_type *type,
+                           struct value_type *out, ircost_error *error);
+
 static inline ircost_status fail_for_null(const char *function, ircost_error *error)
 {
     return fail_with(error, IRCOST_BAD_ARGUMENT, "%s: a required argument is NULL", function);
