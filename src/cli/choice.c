@@ -64,6 +64,12 @@ uint32_t cli_named_target_count(const struct cli *cli)
     return cli->cpus.count + cli->target_files.count;
 }
 
+const char *cli_target_as_named(const struct cli *cli, uint32_t which)
+{
+    return which < cli->cpus.count ? cli->cpus.items[which]
+                                   : cli->target_files.items[which - cli->cpus.count];
+}
+
 ircost_status cli_named_target(struct cli *cli, uint32_t which, const char *triple,
                                struct choice *choice, ircost_error *error)
 {
@@ -71,8 +77,7 @@ ircost_status cli_named_target(struct cli *cli, uint32_t which, const char *trip
         triple = NULL;
     if (which >= cli->cpus.count) {
         *choice = (struct choice){.reason = "--target-file"};
-        TRY(load_model(cli, NULL, cli->target_files.items[which - cli->cpus.count], &choice->model,
-                       error));
+        TRY(load_model(cli, NULL, cli_target_as_named(cli, which), &choice->model, error));
         return target_check_triple(&choice->model->target->identity, triple, error);
     }
     const struct target_entry *entry = NULL;

@@ -20,6 +20,8 @@ const struct registry *cli_registry(struct cli *cli);
 
 /* How many targets the command line names: the CPUs come first, then the files. */
 uint32_t cli_named_target_count(const struct cli *cli);
+/* As the command line spells it. */
+const char *cli_target_as_named(const struct cli *cli, uint32_t which);
 /* One of those. `triple` is the module's, which the target must suit, or NULL. */
 ircost_status cli_named_target(struct cli *cli, uint32_t which, const char *triple,
                                struct choice *choice, ircost_error *error);

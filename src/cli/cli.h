@@ -49,7 +49,6 @@ enum option_kind {
     OPTION_TEXT,   /* const char * */
     OPTION_NUMBER, /* uint64_t */
     OPTION_CHOICE, /* unsigned: the word's place in `value`, which reads "speed|size" */
-    OPTION_SET,    /* unsigned: a bit for each of the choices given, with commas between them */
     OPTION_LIST,   /* word_list: one word each time the option is given */
     OPTION_WORDS,  /* word_list: likewise, but split at commas */
     OPTION_PAIR,   /* word_list: two words, as two arguments or as "A,B" */
@@ -110,7 +109,7 @@ struct cli {
 /* Runs one command line and returns its exit status. */
 enum exit_status cli_main(int count, char **arguments);
 
-/* Each writes one message to standard error. The first three return EXIT_FAILED or EXIT_USAGE. */
+/* Each writes one message to standard error. The first two return EXIT_FAILED and EXIT_USAGE. */
 PRINTF_LIKE(2, 3) enum exit_status cli_fail(struct cli *cli, const char *format, ...);
 PRINTF_LIKE(2, 3) enum exit_status cli_usage(struct cli *cli, const char *format, ...);
 /* EXIT_DONE for IRCOST_OK; otherwise it reports the error. */
@@ -125,5 +124,9 @@ enum exit_status cli_print(struct cli *cli, const struct text *text);
 /* To `path`, whole or not at all; to standard output if that is NULL or "-". */
 enum exit_status cli_write_output(struct cli *cli, const char *path, const void *bytes,
                                   size_t length);
+/* The columns that a report is cut to; 0 where it goes to no screen. */
+uint32_t cli_screen_width(const struct cli *cli);
+/* With its parents. One that exists is no failure. */
+enum exit_status cli_make_folder(struct cli *cli, const char *folder);
 
 #endif

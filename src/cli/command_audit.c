@@ -1,18 +1,15 @@
 /* `ircost audit`: ircost's and LLVM's predictions beside what the back end emits. */
 #include "cli/audit/job.h"
 #include "report/audit_score.h"
-#include "report/terminal.h"
 
 #include <jansson.h>
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-/* The version that targets are calibrated with, and the first whose opt prints all kinds of cost.
- */
-enum { NEWEST_TOOLS = 22, OLDEST_OPT = 21 };
+enum {
+    NEWEST_TOOLS = 22, /* the version that targets are calibrated with */
+    OLDEST_OPT = 21,   /* the first that prints all kinds of cost */
+};
 
 struct settings {
     const char *function, *cache;
@@ -39,8 +36,8 @@ static const struct cli_option options[] = {
 };
 
 struct audit {
-    struct audit_request request; /* first, for run_audit_job() */
-    struct text modules;          /* as JSON */
+    struct audit_request request;
+    struct text modules; /* as JSON */
     struct audit_score sizes, loops;
 };
 
@@ -140,7 +137,7 @@ static enum exit_status write_report(struct audit *audit, uint64_t top)
         json_end_array(&json);
         json_end_object(&json);
     } else {
-        uint32_t width = cli->output ? 0 : terminal_of(STDOUT_FILENO).width;
+        uint32_t width = cli_screen_width(cli);
         audit_score_text(&out, &audit->sizes, false, top, width);
         if (audit->request.tools.mca) {
             text_add(&out, "\n");
@@ -155,17 +152,18 @@ static enum exit_status audit_inputs(struct audit *audit, const struct settings 
     struct cli *cli = audit->request.cli;
     input_list inputs = {0};
     enum exit_status status = EXIT_DONE;
-    if (!prepare_inputs(cli, &inputs, &status))
+    if (!cli_prepare_inputs(cli, &inputs, &status))
         return status;
     CLI_TRY(find_tools(cli, settings, &audit->request.tools));
-    if (settings->cache && mkdir(settings->cache, 0777) != 0 && errno != EEXIST)
-        return cli_fail(cli, "cannot make %s: %s", settings->cache, strerror(errno));
-    status =
-        worse_status(status, run_jobs(cli, &inputs, &(struct work){audit, run_audit_job, collect}));
+    if (settings->cache)
+        CLI_TRY(cli_make_folder(cli, settings->cache));
+    status = worse_status(
+        status,
+        run_jobs(cli, &inputs, &(struct work){run_audit_job, &audit->request, collect, audit}));
     if (!audit->modules.length)
         return status;
     if (settings->function && !audit->sizes.cases.count)
-        return cli_fail(cli, "no function matches '%s'", settings->function);
+        return filter_fail_unmatched(cli, &audit->request.filter);
     return worse_status(status, write_report(audit, settings->top));
 }
 

@@ -37,7 +37,7 @@ static const struct cli_option options[] = {
 };
 
 struct report {
-    struct cost_request request; /* first, for run_cost_job() */
+    struct cost_request request;
     struct cli *cli;
     const struct settings *settings;
     struct output output;
@@ -147,21 +147,22 @@ static enum exit_status write_report(struct report *report)
     struct cli *cli = report->cli;
     input_list inputs = {0};
     enum exit_status status = EXIT_DONE;
-    if (!prepare_inputs(cli, &inputs, &status))
+    if (!cli_prepare_inputs(cli, &inputs, &status))
         return status;
     CLI_TRY(output_open(cli, cli->output, &report->output));
     report->request.width = terminal_of(report->output.descriptor).width;
     begin_report(report);
-    status =
-        worse_status(status, run_jobs(cli, &inputs, &(struct work){report, run_cost_job, collect}));
+    status = worse_status(
+        status,
+        run_jobs(cli, &inputs, &(struct work){run_cost_job, &report->request, collect, report}));
     bool unmatched =
         report->request.filter.pattern && report->module_count && !report->function_count;
     if (unmatched) {
-        status = cli_fail(cli, "no function matches '%s'", report->request.filter.pattern);
+        status = filter_fail_unmatched(cli, &report->request.filter);
         report->tabulates = false;
     }
     end_report(report);
-    if (report->output.temporary && (unmatched || !report->module_count)) {
+    if (report->output.path && (unmatched || !report->module_count)) {
         output_abandon(&report->output);
         return status;
     }

@@ -6,10 +6,8 @@
 #include "report/budget.h"
 #include "report/change_report.h"
 #include "report/json.h"
-#include "report/terminal.h"
 
 #include <string.h>
-#include <unistd.h>
 
 struct settings {
     const char *function;
@@ -35,7 +33,7 @@ static const struct cli_option options[] = {
 };
 
 struct side_reader {
-    struct cost_request request; /* first, for run_cost_job() */
+    struct cost_request request;
     struct summary *summary;
     uint32_t columns;
     enum exit_status status;
@@ -83,7 +81,7 @@ static enum exit_status read_saved(struct side_reader *reader, const char *path,
     struct cli *cli = reader->request.cli;
     const json_t *modules = json_object_get(root, "modules");
     if (!json_is_array(modules) ||
-        json_integer_value(json_object_get(root, "schema")) != JSON_SCHEMA)
+        json_number_value(json_object_get(root, "schema")) != JSON_SCHEMA)
         return cli_fail(cli, "%s: not a report of 'ircost cost --format json' with schema %d", path,
                         JSON_SCHEMA);
     if (json_array_size(json_object_get(root, "errors")))
@@ -111,9 +109,7 @@ static enum exit_status read_saved(struct side_reader *reader, const char *path,
     for (uint32_t which = 0; which < named; which++)
         if (!present[which])
             return cli_fail(cli, "%s: the report has no costs for %s", path,
-                            which < cli->cpus.count
-                                ? cli->cpus.items[which]
-                                : cli->target_files.items[which - cli->cpus.count]);
+                            cli_target_as_named(cli, which));
     return EXIT_DONE;
 }
 
@@ -121,18 +117,17 @@ static enum exit_status read_side(struct side_reader *reader, const char *operan
 {
     struct cli *cli = reader->request.cli;
     reader->columns = MAX(cli_named_target_count(cli), 1);
-    if (is_json_path(operand)) {
-        json_t *root = NULL;
-        CLI_TRY(cli_read_json(cli, operand, &root));
-        bool saved = !json_is_array(root); /* an array is a compile_commands.json */
-        enum exit_status status = saved ? read_saved(reader, operand, root) : EXIT_DONE;
-        json_decref(root);
-        if (saved)
-            return status;
-    }
     input_list inputs = {0};
     CLI_TRY(cli_list_inputs(cli, operand, &inputs));
-    CLI_TRY(run_jobs(cli, &inputs, &(struct work){reader, run_cost_job, collect}));
+    if (inputs.count == 1 && is_saved_report(inputs.items)) {
+        json_t *root = NULL;
+        CLI_TRY(cli_read_json(cli, inputs.items, &root));
+        enum exit_status status = read_saved(reader, inputs.items->name, root);
+        json_decref(root);
+        return status;
+    }
+    CLI_TRY(
+        run_jobs(cli, &inputs, &(struct work){run_cost_job, &reader->request, collect, reader}));
     return reader->status;
 }
 
@@ -140,7 +135,7 @@ static enum exit_status compare_sides(struct side_reader *reader, enum measure o
                                       struct changes *changes)
 {
     struct cli *cli = reader->request.cli;
-    CLI_TRY(prepare_targets(cli));
+    CLI_TRY(cli_prepare_targets(cli, cli->operands.items[SIDE_NEW]));
     struct summary *sides = ARENA_ARRAY(cli->arena, struct summary, SIDES);
     uint32_t columns[SIDES];
     for (unsigned side = 0; side < SIDES; side++) {
@@ -154,7 +149,7 @@ static enum exit_status compare_sides(struct side_reader *reader, enum measure o
                         columns[SIDE_OLD], columns[SIDE_NEW]);
     *changes = compare_summaries(cli->arena, sides, columns[SIDE_NEW], order);
     if (reader->request.filter.pattern && !changes->functions.count)
-        return cli_fail(cli, "no function matches '%s'", reader->request.filter.pattern);
+        return filter_fail_unmatched(cli, &reader->request.filter);
     for (uint32_t i = 0; i < changes->functions.count; i++) {
         const struct change *change = &changes->functions.items[i];
         if (change->on[SIDE_OLD] && strcmp(change->on[SIDE_OLD]->target, change->target) != 0) {
@@ -197,7 +192,7 @@ static enum exit_status write_report(struct cli *cli, const struct changes *chan
     else if (cli->format == FORMAT_MARKDOWN)
         write_changes_markdown(&out, changes, top);
     else
-        write_changes_text(&out, changes, top, cli->output ? 0 : terminal_of(STDOUT_FILENO).width);
+        write_changes_text(&out, changes, top, cli_screen_width(cli));
     CLI_TRY(cli_write_output(cli, cli->output, out.chars, out.length));
     /* So that a log says why the job failed, when the report goes elsewhere. */
     for (uint32_t i = 0; (cli->output || cli->format != FORMAT_TEXT) && i < changes->breaches.count;
@@ -235,7 +230,7 @@ const struct command command_diff = {
     .summary = "what changed between two versions, with budgets for CI",
     .operands = "OLD NEW",
     .description =
-        "Each side is anything that 'cost' takes, or a .json report that it saved.\n\n"
+        "Each side is anything that 'cost' takes, or a report that it saved as JSON.\n\n"
         "A BUDGET is [FUNCTION:]MEASURE=AMOUNT. The measure is bytes, insns, throughput, latency, "
         "loop (each loop's cycles per iteration) or loop%HEADER. With FUNCTION, a regular "
         "expression, it holds for each function that matches; without, for the totals, or for "

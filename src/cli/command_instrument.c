@@ -80,7 +80,6 @@ static enum exit_status run(struct cli *cli, const void *settings)
     if (!cli->output)
         return cli_usage(cli, "name the instrumented module with -o");
     struct open_module module;
-    CLI_TRY(cli_protect_input(cli, cli->operands.items[0]));
     CLI_TRY(cli_read_module(cli, cli->operands.items[0], 0, &module));
     enum exit_status status = instrument(&module);
     cli_close_module(&module);

@@ -13,6 +13,7 @@ enum exit_status compile_source(struct cli *cli, const struct input_file *input,
                                 const struct target *target, struct text *bitcode);
 
 /* Adds each C and C++ entry of a compilation database. */
-enum exit_status read_compile_commands(struct cli *cli, const char *path, input_list *inputs);
+enum exit_status read_compile_commands(struct cli *cli, const struct input_file *database,
+                                       input_list *inputs);
 
 #endif

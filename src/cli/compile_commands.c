@@ -53,37 +53,74 @@ static word_list words_of(struct arena *arena, const json_t *entry)
     return words;
 }
 
-/* How many words from here on are dropped. */
-static uint32_t words_to_drop(const char *word, const char *next)
+static const char *last_part(const char *path)
 {
-    static const char *const with_value[] = {"-o",  "-MF", "-MT",
-                                             "-MQ", "-MJ", "--serialize-diagnostics"};
-    static const char *const alone[] = {"-c", "-S", "-E", "--"};
-    static const char *const prefixes[] = {"-M",          "-Wp,-M",   "-Werror",
-                                           "-save-temps", "-fplugin", "-fpass-plugin"};
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+/* How many words from here on are dropped. */
+static uint32_t words_to_drop(const char *word, const char *next, const char *source)
+{
+    static const char *const with_value[] = {
+        "-o", "-MF", "-MT", "-MQ", "-MJ", "--serialize-diagnostics", "-include-pch"};
+    static const char *const alone[] = {"-c", "-S", "-E", "--", "--coverage", "-ftest-coverage"};
+    static const char *const prefixes[] = {"-o",
+                                           "-M",
+                                           "-Wp,-M",
+                                           "-Werror",
+                                           "-save-temps",
+                                           "-fplugin",
+                                           "-fpass-plugin",
+                                           "-ftime-trace",
+                                           "-fsave-optimization-record"};
     for (size_t i = 0; i < COUNT_OF(with_value); i++)
         if (strcmp(word, with_value[i]) == 0)
             return 2;
+    /* A precompiled header may not be built yet, and CMake names its text as well. */
     if (strcmp(word, "-Xclang") == 0)
-        return strcmp(next, "-load") == 0 ? 4 : 0;
+        return strcmp(next, "-load") == 0 || strcmp(next, "-include-pch") == 0 ? 4 : 0;
     for (size_t i = 0; i < COUNT_OF(alone); i++)
         if (strcmp(word, alone[i]) == 0)
             return 1;
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (has_prefix(word, prefixes[i]))
             return 1;
-    return has_prefix(word, "-o") || (word[0] != '-' && is_source_path(word));
+    return word[0] != '-' && strcmp(last_part(word), last_part(source)) == 0;
 }
 
-static word_list flags_among(struct arena *arena, const word_list *words)
+/* The flag for the triple in a cross compiler's name, such as arm-none-eabi-gcc; or NULL. */
+static const char *target_in_name(struct arena *arena, const char *compiler)
+{
+    static const char *const systems[] = {"-linux-", "-none-", "-elf-", "-mingw32-"};
+    static const char *const drivers[] = {"-gcc", "-g++", "-clang", "-cc", "-c++"};
+    const char *name = last_part(compiler);
+    bool has_system = false;
+    for (size_t i = 0; i < COUNT_OF(systems); i++)
+        has_system |= strstr(name, systems[i]) != NULL;
+    for (size_t i = 0; has_system && i < COUNT_OF(drivers); i++) {
+        const char *driver = strstr(name, drivers[i]);
+        if (driver)
+            return arena_format(arena, "--target=%.*s", (int)(driver - name), name);
+    }
+    return NULL;
+}
+
+static word_list flags_among(struct arena *arena, const word_list *words, const char *source)
 {
     word_list flags = {0};
-    uint32_t at = 1; /* after the compiler, and after launchers such as ccache */
-    while (at < words->count && words->items[at][0] != '-' && words->items[at][0] != '@')
-        at++;
+    uint32_t at = 0;
+    /* The compiler, launchers such as ccache, and perhaps the source come before any flag. */
+    for (; at < words->count && words->items[at][0] != '-' && words->items[at][0] != '@'; at++) {
+        const char *word = words->items[at];
+        const char *target = is_source_path(word) ? NULL : target_in_name(arena, word);
+        if (target)
+            VECTOR_PUSH(arena, flags, target);
+    }
     while (at < words->count) {
         const char *word = words->items[at];
-        uint32_t dropped = words_to_drop(word, at + 1 < words->count ? words->items[at + 1] : "");
+        const char *next = at + 1 < words->count ? words->items[at + 1] : "";
+        uint32_t dropped = words_to_drop(word, next, source);
         if (!dropped)
             VECTOR_PUSH(arena, flags, word);
         at += dropped ? dropped : 1;
@@ -99,8 +136,6 @@ static const char *path_from(struct arena *arena, const char *folder, const char
 static enum exit_status add_entries(struct cli *cli, const char *path, const json_t *root,
                                     input_list *inputs)
 {
-    if (!json_is_array(root))
-        return cli_fail(cli, "%s: not a compilation database, which is an array of commands", path);
     const char *slash = strrchr(path, '/');
     const char *beside = slash ? arena_copy_text(cli->arena, path, (size_t)(slash - path)) : ".";
     uint32_t before = inputs->count;
@@ -122,17 +157,18 @@ static enum exit_status add_entries(struct cli *cli, const char *path, const jso
                                    .name = path_from(cli->arena, directory, file),
                                    .is_source = true,
                                    .directory = directory,
-                                   .flags = flags_among(cli->arena, &words)};
+                                   .flags = flags_among(cli->arena, &words, file)};
         VECTOR_PUSH(cli->arena, *inputs, input);
     }
     return inputs->count > before ? EXIT_DONE : cli_fail(cli, "%s: it lists no C or C++", path);
 }
 
-enum exit_status read_compile_commands(struct cli *cli, const char *path, input_list *inputs)
+enum exit_status read_compile_commands(struct cli *cli, const struct input_file *database,
+                                       input_list *inputs)
 {
     json_t *root = NULL;
-    CLI_TRY(cli_read_json(cli, path, &root));
-    enum exit_status status = add_entries(cli, path, root, inputs);
+    CLI_TRY(cli_read_json(cli, database, &root));
+    enum exit_status status = add_entries(cli, database->path, root, inputs);
     json_decref(root);
     return status;
 }

@@ -5,6 +5,7 @@
 #include "report/cost_json.h"
 #include "report/cost_listing.h"
 #include "report/html.h"
+#include "report/ir_lines.h"
 #include "support/strings.h"
 #include "llvm/screen.h"
 
@@ -21,9 +22,8 @@ struct cost_job {
     struct line_table lines;
     struct text code; /* for a page */
     struct source_shelf sources;
-    /* A walk through the module's text, in step with its definitions, for lines of IR. */
-    const char *ir_line;
-    uint32_t ir_line_number, definitions_passed;
+    struct ir_text ir_text; /* read when a function first needs it */
+    uint32_t definition;    /* the place of the last such function among the definitions */
 };
 
 /* The user's own text where there is one, so that the numbers are those in the editor. */
@@ -40,30 +40,6 @@ static const char *module_text(const struct cost_job *job)
     return text_string(&text);
 }
 
-static void next_ir_line(struct cost_job *job)
-{
-    job->ir_line += strcspn(job->ir_line, "\n");
-    job->ir_line += *job->ir_line != '\0';
-    job->ir_line_number++;
-}
-
-static void move_to_definition(struct cost_job *job, uint32_t global)
-{
-    if (job->ir_line) {
-        next_ir_line(job);
-    } else {
-        job->ir_line = module_text(job);
-        job->ir_line_number = 1;
-    }
-    for (; *job->ir_line; next_ir_line(job)) {
-        job->ir_line += strspn(job->ir_line, " \t");
-        if (has_prefix(job->ir_line, "define") && strchr(" \t", job->ir_line[strlen("define")]) &&
-            job->definitions_passed < job->module->definitions.count &&
-            job->module->definitions.globals[job->definitions_passed++] == global)
-            return;
-    }
-}
-
 static void add_lines(struct cost_job *job, const struct priced_function *priced)
 {
     const struct ir_function *function = priced->analysis->function;
@@ -71,11 +47,15 @@ static void add_lines(struct cost_job *job, const struct priced_function *priced
         lines_add_source(&job->lines, priced);
         return;
     }
-    move_to_definition(job, function->global);
-    const char *file = job->input->is_source
-                           ? arena_format(priced->arena, "%s (IR)", job->input->name)
-                           : job->input->name;
-    lines_add_ir(&job->lines, priced, file, job->ir_line, job->ir_line_number);
+    const struct input_file *input = job->input;
+    if (!job->ir_text.rest)
+        job->ir_text = (struct ir_text){
+            .file =
+                input->is_source ? arena_format(job->arena, "%s (IR)", input->name) : input->name,
+            .rest = module_text(job)};
+    while (job->module->definitions.globals[job->definition] != function->global)
+        job->definition++;
+    lines_add_ir(&job->lines, priced, &job->ir_text, job->definition);
 }
 
 static void visit_function(void *context, const struct priced_function *function)
@@ -127,8 +107,8 @@ static void write_piece(struct cost_job *job, const struct priced_module *priced
     text_add_bytes(result, (const char *)&priced->function_count, sizeof priced->function_count);
 }
 
-enum exit_status run_cost_job(void *context, const struct job *job, struct open_module *module,
-                              struct text *result)
+enum exit_status run_cost_job(const void *context, const struct job *job,
+                              struct open_module *module, struct text *result)
 {
     const struct cost_request *request = context;
     bool listed = request->detail != DETAIL_FUNCTIONS;

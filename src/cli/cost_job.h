@@ -24,9 +24,9 @@ struct cost_piece {
     uint32_t function_count;
 };
 
-/* A struct work's `run`, whose context starts with a struct cost_request. */
-enum exit_status run_cost_job(void *context, const struct job *job, struct open_module *module,
-                              struct text *result);
+/* A struct work's `run`, whose request is a struct cost_request. */
+enum exit_status run_cost_job(const void *context, const struct job *job,
+                              struct open_module *module, struct text *result);
 /* For a job that did not fail. */
 struct cost_piece cost_piece_of(const struct job_result *result);
 

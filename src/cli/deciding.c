@@ -4,6 +4,7 @@
 #include "cli/module_output.h"
 #include "cli/pricing.h"
 #include "report/findings.h"
+#include "support/strings.h"
 #include "llvm/rewrite.h"
 
 #include <string.h>
@@ -31,22 +32,7 @@ const struct cli_option deciding_options[] = {
 
 const struct deciding_settings deciding_defaults = {.goal = NO_GOAL};
 
-enum { MOST_DIGITS = 9, DECIMALS = 3 };
-
-static bool parse_thousandths(const char *text, int64_t *thousandths)
-{
-    size_t whole = strspn(text, "0123456789");
-    const char *fraction = text + whole + (text[whole] == '.');
-    size_t decimals = strspn(fraction, "0123456789");
-    if (!(whole + decimals) || whole > MOST_DIGITS || decimals > DECIMALS || fraction[decimals])
-        return false;
-    *thousandths = 0;
-    for (size_t i = 0; i < whole + DECIMALS; i++) {
-        int digit = i < whole ? text[i] : i - whole < decimals ? fraction[i - whole] : '0';
-        *thousandths = 10 * *thousandths + (digit - '0');
-    }
-    return true;
-}
+static const int64_t largest_threshold = INT64_C(1000000000) * 1000;
 
 static enum exit_status read_options(struct cli *cli, const struct deciding_settings *settings,
                                      struct rewrite_options *options)
@@ -60,7 +46,9 @@ static enum exit_status read_options(struct cli *cli, const struct deciding_sett
     for (unsigned i = 0; i < THRESHOLD_COUNT; i++) {
         const char *text = settings->thresholds[i];
         options->overrides[i] = text != NULL;
-        if (text && !parse_thousandths(text, &options->thresholds[i]))
+        const char *end = text;
+        if (text && (!thousandths_parse(&end, &options->thresholds[i]) || *end ||
+                     options->thresholds[i] >= largest_threshold))
             return cli_usage(cli, "a threshold is '%s'; expected a number such as 24 or 0.5", text);
     }
     return EXIT_DONE;
@@ -169,7 +157,6 @@ enum exit_status run_decisions(struct cli *cli, const struct deciding_settings *
                                   .options = {.model_for = model_for, .context = cli},
                                   .applies = applies};
     CLI_TRY(read_options(cli, settings, &job.options));
-    CLI_TRY(cli_protect_input(cli, cli->operands.items[0]));
     if (applies && cli->format != FORMAT_TEXT && (!cli->output || strcmp(cli->output, "-") == 0))
         return cli_usage(cli, "--format sends a report to standard output, so the module needs -o");
     if (applies && settings->function)

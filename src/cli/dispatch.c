@@ -1,8 +1,10 @@
 /* From a command line to a command's run(). */
 #include "cli/options.h"
 #include "cli/output.h"
+#include "target/nearest.h"
 #include "llvm/read.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
@@ -54,14 +56,27 @@ static enum exit_status print_manual(struct cli *cli)
     return cli_print(cli, &out);
 }
 
+static enum exit_status refuse_command(struct cli *cli, const char *word)
+{
+    struct nearest nearest = nearest_to(word_of(word));
+    for (const struct command *const *command = commands; *command; command++)
+        nearest_offer(&nearest, word_of((*command)->name));
+    if (nearest.best.length)
+        return cli_usage(cli, "'%s' is not a command; did you mean '%.*s'?", word,
+                         WORD_ARGUMENTS(nearest.best));
+    if (access(word, F_OK) == 0)
+        return cli_usage(cli, "'%s' is not a command; did you mean 'ircost cost %s'?", word, word);
+    return cli_usage(cli, "'%s' is not a command", word);
+}
+
 static enum exit_status dispatch(struct cli *cli, char **arguments)
 {
     struct text out = {.arena = cli->arena};
     const char *word = arguments[0] ? arguments[0] : "";
     bool help = strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
-    if (help && arguments[1])
+    if (help && arguments[1]) {
         word = *++arguments;
-    else if (help || !arguments[0]) {
+    } else if (help || !arguments[0]) {
         help_write_overview(&out, commands, COUNT_OF(commands) - 1);
         if (help)
             return cli_print(cli, &out);
@@ -80,9 +95,7 @@ static enum exit_status dispatch(struct cli *cli, char **arguments)
             cli->command = *command;
             return run_command(cli, arguments + 1, help);
         }
-    if (access(word, F_OK) == 0)
-        return cli_usage(cli, "'%s' is not a command; did you mean 'ircost cost %s'?", word, word);
-    return cli_usage(cli, "'%s' is not a command", word);
+    return refuse_command(cli, word);
 }
 
 static ircost_status run_guarded(void *context)
@@ -92,11 +105,22 @@ static ircost_status run_guarded(void *context)
     return IRCOST_OK;
 }
 
-enum exit_status cli_main(int count, char **arguments)
+static void prepare_process(void)
 {
     /* A closed pipe and a file size limit then fail the write, which is reported. */
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
+    /* If the parent left it ignored, no child could be waited for. */
+    (void)signal(SIGCHLD, SIG_DFL);
+    /* The next file to be opened would take the place of a closed stream, and get its text. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", O_RDONLY);
+}
+
+enum exit_status cli_main(int count, char **arguments)
+{
+    prepare_process();
     struct invocation invocation = {.cli.arena = arena_new(), .arguments = arguments + (count > 0)};
     struct arena *arena = invocation.cli.arena;
     if (!arena || arena_guard(arena, run_guarded, &invocation, NULL) != IRCOST_OK) {

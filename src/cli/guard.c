@@ -36,7 +36,7 @@ enum { SANITIZED = 0 };
 
 static const int caught_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT, SIGVTALRM};
 
-/* Handlers take no argument, so this is the program's one writable global. */
+/* Handlers take no argument, so what they need is global. */
 static struct {
     char name[PATH_MAX];
     bool reading;
@@ -89,14 +89,15 @@ static void silence_standard_error(void)
         close(nowhere);
 }
 
-/* Counts from the most that the process has used, which covers the modules that it holds. */
+/* Counts from twice the most that has been resident, which covers the modules that it holds. */
 static void limit_memory(uint64_t file_bytes)
 {
     struct rusage usage = {0};
     getrusage(RUSAGE_SELF, &usage);
     getrlimit(RLIMIT_DATA, &guard.old_limit);
     struct rlimit limit = guard.old_limit;
-    rlim_t wanted = (rlim_t)usage.ru_maxrss * 2048 + BASE_MEMORY + MEMORY_PER_BYTE * file_bytes;
+    rlim_t peak_bytes = (rlim_t)usage.ru_maxrss << 10;
+    rlim_t wanted = 2 * peak_bytes + BASE_MEMORY + MEMORY_PER_BYTE * file_bytes;
     limit.rlim_cur = MIN(limit.rlim_cur, wanted);
     setrlimit(RLIMIT_DATA, &limit);
 }

@@ -23,6 +23,13 @@ typedef VECTOR(struct input_file) input_list;
  * of their names, or the entries of a compile_commands.json. */
 enum exit_status cli_list_inputs(struct cli *cli, const char *operand, input_list *inputs);
 
+/* Loads the targets that the command line names, so that a wrong name is reported once and workers
+ * inherit them. If a name fails, `operand` is read to see whether its architecture is the reason.
+ */
+enum exit_status cli_prepare_targets(struct cli *cli, const char *operand);
+/* Does that and lists all operands. Returns false if there is nothing to work on. */
+bool cli_prepare_inputs(struct cli *cli, input_list *inputs, enum exit_status *status);
+
 struct open_module {
     struct cli *cli;
     const char *name;
@@ -38,7 +45,7 @@ struct open_module {
 enum exit_status cli_open_module(struct cli *cli, const struct input_file *input, uint32_t which,
                                  unsigned read_options, unsigned import_options,
                                  struct open_module *module);
-/* The same, for a command that takes one module. */
+/* The same, for a command that takes one module. An operand that holds several is linked. */
 enum exit_status cli_read_module(struct cli *cli, const char *operand, unsigned import_options,
                                  struct open_module *module);
 /* Accepts a zeroed or closed module. */

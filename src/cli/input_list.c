@@ -1,27 +1,17 @@
 /* What an operand stands for. */
 #include "cli/compile.h"
+#include "cli/output.h"
 #include "cli/stored_json.h"
 #include "support/strings.h"
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { STREAM_CHUNK_BYTES = 64 << 10, STREAM_MAX_BYTES = 255 << 20 };
-
-bool is_source_path(const char *path)
-{
-    static const char *const suffixes[] = {".c", ".cc", ".cpp", ".cxx", ".c++",
-                                           ".C", ".i",  ".ii",  ".h",   ".hpp"};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (has_suffix(path, suffixes[i]))
-            return true;
-    return false;
-}
+enum { MAX_PIPE_BYTES = 255 << 20 };
 
 static enum exit_status read_folder(struct cli *cli, const char *path, word_list *children)
 {
@@ -68,53 +58,56 @@ static enum exit_status add_folder(struct cli *cli, const char *path, input_list
                     path);
 }
 
-static enum exit_status read_stream(struct cli *cli, struct input_file *input, int descriptor)
-{
-    char buffer[STREAM_CHUNK_BYTES];
-    for (ssize_t got = -1; got;) {
-        got = read(descriptor, buffer, sizeof buffer);
-        if (got < 0 && errno != EINTR)
-            return cli_fail(cli, "%s: %s", input->name, strerror(errno));
-        text_add_bytes(&input->held, buffer, got < 0 ? 0 : (size_t)got);
-        if (input->held.length > STREAM_MAX_BYTES)
-            return cli_fail(cli, "%s: the input is past the size limit for a pipe, %d bytes",
-                            input->name, STREAM_MAX_BYTES);
-    }
-    return EXIT_DONE;
-}
-
 /* Not by way of /dev/stdin, which cannot be opened where standard input is a socket. */
 static enum exit_status hold_bytes(struct cli *cli, struct input_file *input)
 {
-    if (strcmp(input->path, "-") == 0)
-        return read_stream(cli, input, STDIN_FILENO);
-    int descriptor = open(input->path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return cli_fail(cli, "%s: %s", input->name, strerror(errno));
-    enum exit_status status = read_stream(cli, input, descriptor);
-    close(descriptor);
-    return status;
+    ircost_error error;
+    ircost_status status =
+        strcmp(input->path, "-") == 0
+            ? text_read_stream(&input->held, STDIN_FILENO, input->name, MAX_PIPE_BYTES, &error)
+            : text_read_file(&input->held, input->path, MAX_PIPE_BYTES, &error);
+    return cli_check(cli, status, &error);
 }
 
-enum exit_status cli_list_inputs(struct cli *cli, const char *operand, input_list *inputs)
+static enum exit_status add_operand(struct cli *cli, const char *operand, input_list *inputs)
 {
     bool is_input = strcmp(operand, "-") == 0;
+    struct input_file input = {
+        .path = operand, .name = is_input ? "<stdin>" : operand, .held.arena = cli->arena};
     struct stat file = {0};
     if (!is_input && stat(operand, &file) != 0) {
         /* Reading it will say what is wrong, and so list it among a report's errors. */
-        VECTOR_PUSH(cli->arena, *inputs, (struct input_file){.path = operand, .name = operand});
+        VECTOR_PUSH(cli->arena, *inputs, input);
         return EXIT_DONE;
     }
     if (S_ISDIR(file.st_mode))
         return add_folder(cli, operand, inputs);
-    if (is_json_path(operand))
-        return read_compile_commands(cli, operand, inputs);
-    struct input_file input = {.path = operand,
-                               .name = is_input ? "<stdin>" : operand,
-                               .is_source = is_source_path(operand),
-                               .held.arena = cli->arena};
+    input.is_source = is_source_path(operand);
     if (!S_ISREG(file.st_mode) && !input.is_source)
         CLI_TRY(hold_bytes(cli, &input));
+    if (has_suffix(operand, ".json") && !is_saved_report(&input))
+        return read_compile_commands(cli, &input, inputs);
     VECTOR_PUSH(cli->arena, *inputs, input);
     return EXIT_DONE;
+}
+
+enum exit_status cli_list_inputs(struct cli *cli, const char *operand, input_list *inputs)
+{
+    uint32_t first = inputs->count;
+    enum exit_status status = add_operand(cli, operand, inputs);
+    for (uint32_t i = first; i < inputs->count; i++)
+        CLI_TRY(cli_protect_input(cli, inputs->items[i].name));
+    return status;
+}
+
+bool cli_prepare_inputs(struct cli *cli, input_list *inputs, enum exit_status *status)
+{
+    *status = cli_prepare_targets(cli, cli->operands.items[0]);
+    if (*status != EXIT_DONE)
+        return false;
+    for (uint32_t i = 0; i < cli->operands.count; i++) {
+        enum exit_status listed = cli_list_inputs(cli, cli->operands.items[i], inputs);
+        *status = listed == EXIT_USAGE ? listed : worse_status(*status, listed);
+    }
+    return inputs->count > 0 && *status != EXIT_USAGE;
 }

@@ -1,24 +1,28 @@
 #include "cli/module_output.h"
 
-#include <string.h>
-#include <sys/stat.h>
+#include "report/terminal.h"
+#include "support/strings.h"
 
-enum exit_status cli_protect_input(struct cli *cli, const char *input)
+/* LLVM escapes all of a module but its opening comment, which has the input's path. */
+static struct text with_safe_comment(struct text module)
 {
-    struct stat in, out;
-    if (cli->output && stat(input, &in) == 0 && stat(cli->output, &out) == 0 &&
-        S_ISREG(in.st_mode) && in.st_dev == out.st_dev && in.st_ino == out.st_ino)
-        return cli_usage(cli, "-o %s would overwrite the input; name another file", cli->output);
-    return EXIT_DONE;
+    struct text safe = {.arena = module.arena};
+    size_t length = strcspn(module.chars, "\n");
+    terminal_add_bytes(&safe, module.chars, length);
+    if (safe.length == length)
+        return module;
+    text_add_bytes(&safe, module.chars + length, module.length - length);
+    return safe;
 }
 
 enum exit_status cli_write_module(struct cli *cli, const struct open_module *module)
 {
-    const char *suffix = cli->output ? strrchr(cli->output, '.') : NULL;
-    bool as_text = !suffix || strcmp(suffix, ".bc") != 0;
+    bool as_text = !cli->output || !has_suffix(cli->output, ".bc");
     struct text bytes = {.arena = cli->arena};
     ircost_error error;
     CLI_TRY(cli_check_module(
         module, write_module(loaded_llvm_module(module->loaded), as_text, &bytes, &error), &error));
+    if (as_text)
+        bytes = with_safe_comment(bytes);
     return cli_write_output(cli, cli->output, bytes.chars, bytes.length);
 }

@@ -2,6 +2,9 @@
  * operands. Names are never abbreviated, so adding an option cannot break a script. */
 #include "cli/options.h"
 
+#include "cli/output.h"
+#include "target/nearest.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,7 +107,7 @@ static enum exit_status store_number(struct cli *cli, struct bound_option *bound
 static enum exit_status store_word(struct cli *cli, struct bound_option *bound, const char *word)
 {
     const struct cli_option *option = &bound->option;
-    if (option->kind != OPTION_CHOICE && option->kind != OPTION_SET) {
+    if (option->kind != OPTION_CHOICE) {
         if (!*word)
             return cli_usage(cli, "--%s has an empty value", option->name);
         VECTOR_PUSH(cli->arena, *(word_list *)bound->field, word);
@@ -113,12 +116,7 @@ static enum exit_status store_word(struct cli *cli, struct bound_option *bound, 
     int place = find_choice(option->value, word);
     if (place < 0)
         return cli_usage(cli, "--%s takes %s, not '%s'", option->name, option->value, word);
-    unsigned *field = bound->field;
-    if (option->kind == OPTION_CHOICE)
-        *field = (unsigned)place;
-    else
-        *field = (bound->given ? *field : 0) | 1U << place;
-    bound->given = true;
+    *(unsigned *)bound->field = (unsigned)place;
     return EXIT_DONE;
 }
 
@@ -130,7 +128,6 @@ static enum exit_status store_value(struct cli *cli, struct bound_option *bound,
         return EXIT_DONE;
     case OPTION_NUMBER:
         return store_number(cli, bound, value);
-    case OPTION_SET:
     case OPTION_WORDS:
     case OPTION_PAIR:
         for (const char *comma; (comma = strchr(value, ',')) != NULL; value = comma + 1)
@@ -162,6 +159,21 @@ static struct bound_option *find_option(struct option_set *set, const char *argu
     return NULL;
 }
 
+static enum exit_status refuse_option(struct cli *cli, const struct option_set *set,
+                                      const char *argument)
+{
+    const char *name = argument + strspn(argument, "-");
+    struct nearest nearest = nearest_to((struct word){name, strcspn(name, "=")});
+    for (uint32_t i = 0; i < set->options.count; i++)
+        nearest_offer(&nearest, word_of(set->options.items[i].option.name));
+    if (argument[1] != '-' && (cli->command->shared & TAKES_SOURCE))
+        return cli_usage(cli, "unknown option '%s'; flags for the compiler go after --", argument);
+    if (nearest.best.length)
+        return cli_usage(cli, "unknown option '%s'; did you mean '--%.*s'?", argument,
+                         WORD_ARGUMENTS(nearest.best));
+    return cli_usage(cli, "unknown option '%s'", argument);
+}
+
 /* Moves *cursor to the last argument that the option uses. */
 static enum exit_status parse_option(struct cli *cli, struct option_set *set, char ***cursor)
 {
@@ -169,10 +181,7 @@ static enum exit_status parse_option(struct cli *cli, struct option_set *set, ch
     const char *value = NULL;
     struct bound_option *bound = find_option(set, argument, &value);
     if (!bound)
-        return cli_usage(cli, "unknown option '%s'%s", argument,
-                         (cli->command->shared & TAKES_SOURCE) && argument[1] != '-'
-                             ? "; flags for the compiler go after --"
-                             : "");
+        return refuse_option(cli, set, argument);
     if (bound->option.kind == OPTION_FLAG) {
         if (value)
             return cli_usage(cli, "--%s takes no value", bound->option.name);
@@ -208,6 +217,10 @@ static enum exit_status check_line(struct cli *cli)
         return cli_usage(cli, "'%s' takes one --cpu or --target-file", command->name);
     if (!cli->jobs)
         return cli_usage(cli, "--jobs must be at least 1");
+    for (uint32_t i = 0; i < cli->operands.count; i++)
+        CLI_TRY(cli_protect_input(cli, cli->operands.items[i]));
+    for (uint32_t i = 0; i < cli->target_files.count; i++)
+        CLI_TRY(cli_protect_input(cli, cli->target_files.items[i]));
     return EXIT_DONE;
 }
 

@@ -8,7 +8,6 @@
 struct bound_option {
     struct cli_option option;
     void *field;
-    bool given;
 };
 
 struct option_set {

@@ -1,6 +1,7 @@
-/* An output that is written piece by piece and appears whole or not at all: the pieces go to a
- * temporary file beside it, which takes its name at the end. Devices, pipes and standard output
- * cannot be replaced, so they are written directly. */
+/* Files that appear whole or not at all. One is written under a temporary name beside its own, and
+ * then renamed. Signals wait while that name exists, so an interrupt leaves nothing behind; what
+ * comes piece by piece is gathered before that in a file that has no name. Devices, pipes and
+ * standard output cannot be replaced, so they are written directly. */
 #ifndef IRCOST_CLI_OUTPUT_H
 #define IRCOST_CLI_OUTPUT_H
 
@@ -8,8 +9,9 @@
 
 struct output {
     struct cli *cli;
-    const char *name;             /* for messages */
-    const char *path, *temporary; /* NULL where it is written directly */
+    const char *name; /* for messages */
+    const char *path; /* NULL where it is written directly */
+    unsigned mode;
     int descriptor;
     int error; /* errno of the first write that failed */
 };
@@ -21,6 +23,9 @@ void output_write(struct output *output, const void *bytes, size_t length);
 enum exit_status output_close(struct output *output);
 /* Leaves the path as it was. */
 void output_abandon(struct output *output);
+
+/* Wrong usage if -o names this file, which is to be read. */
+enum exit_status cli_protect_input(struct cli *cli, const char *input);
 
 /* Absolute and without links; or `path` itself if there is no such file. */
 const char *resolved_path(struct arena *arena, const char *path);

@@ -1,46 +1,11 @@
 #include "cli/pricing.h"
 
 #include "cli/choice.h"
-#include "report/demangle.h"
 #include "support/strings.h"
 
 #include <string.h>
 
 enum { MOST_NAMED_IN_WARNING = 6 };
-
-enum exit_status filter_compile(struct cli *cli, const char *pattern,
-                                struct function_filter *filter)
-{
-    filter->pattern = NULL;
-    int fault = pattern ? regcomp(&filter->compiled, pattern, REG_EXTENDED | REG_NOSUB) : 0;
-    if (fault) {
-        char reason[128];
-        regerror(fault, &filter->compiled, reason, sizeof reason);
-        return cli_usage(cli, "'%s' is not a regular expression: %s", pattern, reason);
-    }
-    filter->pattern = pattern;
-    return EXIT_DONE;
-}
-
-static bool matches(const struct function_filter *filter, const char *name)
-{
-    /* A name pasted from a report, such as "f(int)", is not an expression that matches itself. */
-    return strcmp(filter->pattern, name) == 0 || regexec(&filter->compiled, name, 0, NULL, 0) == 0;
-}
-
-bool filter_selects(const struct function_filter *filter, struct arena *arena, const char *name)
-{
-    if (!filter->pattern || matches(filter, name))
-        return true;
-    const char *demangled = demangle(arena, name);
-    return demangled != name && matches(filter, demangled);
-}
-
-void filter_free(struct function_filter *filter)
-{
-    if (filter->pattern)
-        regfree(&filter->compiled);
-}
 
 struct walk {
     struct arena *arena, *scratch;
@@ -156,26 +121,4 @@ enum exit_status price_module(struct arena *arena, const struct open_module *mod
     if (priced->unknown)
         warn_of_unpriced(&walk);
     return EXIT_DONE;
-}
-
-enum exit_status prepare_targets(struct cli *cli)
-{
-    if (!cli->target_files.count)
-        cli_registry(cli);
-    for (uint32_t which = 0; which < cli_named_target_count(cli); which++) {
-        struct choice choice;
-        ircost_error error;
-        CLI_TRY(cli_check(cli, cli_named_target(cli, which, NULL, &choice, &error), &error));
-    }
-    return EXIT_DONE;
-}
-
-bool prepare_inputs(struct cli *cli, input_list *inputs, enum exit_status *status)
-{
-    *status = prepare_targets(cli);
-    if (*status != EXIT_DONE)
-        return false;
-    for (uint32_t i = 0; i < cli->operands.count; i++)
-        *status = worse_status(*status, cli_list_inputs(cli, cli->operands.items[i], inputs));
-    return inputs->count > 0;
 }

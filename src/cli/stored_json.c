@@ -2,35 +2,57 @@
 
 #include "support/strings.h"
 
-#include <string.h>
+#include <stdio.h>
 
-enum { MAX_JSON_BYTES = 255 << 20 };
+#define BLANKS " \t\r\n"
 
-bool is_json_path(const char *path)
+enum { MAX_JSON_BYTES = 255 << 20, OPENING_BYTES = 256 };
+
+static const char *first_token(const char *text)
 {
-    const char *suffix = strrchr(path, '.');
-    return suffix && strcmp(suffix, ".json") == 0;
+    text += byte_order_mark_length(text);
+    return text + strspn(text, BLANKS);
 }
 
-static enum exit_status parse_file(struct cli *cli, const char *path, struct text *text,
-                                   json_t **root)
+bool is_saved_report(const struct input_file *input)
+{
+    if (input->is_source)
+        return false;
+    if (input->held.chars)
+        return *first_token(input->held.chars) == '{';
+    char opening[OPENING_BYTES] = "";
+    FILE *file = fopen(input->path, "rb");
+    if (!file)
+        return false;
+    opening[fread(opening, 1, sizeof opening - 1, file)] = '\0';
+    (void)fclose(file);
+    return *first_token(opening) == '{';
+}
+
+static enum exit_status parse_json(struct cli *cli, const struct input_file *input,
+                                   struct text *text, json_t **root)
 {
     ircost_error error;
-    CLI_TRY(cli_check(cli, text_read_file(text, path, MAX_JSON_BYTES, &error), &error));
+    if (!text->chars)
+        CLI_TRY(cli_check(cli, text_read_file(text, input->path, MAX_JSON_BYTES, &error), &error));
     if (has_prefix(text->chars, "\xff\xfe") || has_prefix(text->chars, "\xfe\xff"))
-        return cli_fail(cli, "%s: the file is UTF-16; save it as UTF-8", path);
+        return cli_fail(cli, "%s: the file is UTF-16; save it as UTF-8", input->name);
+    if (first_token(text->chars) == text->chars + text->length)
+        return cli_fail(cli, "%s: the file is empty", input->name);
     size_t start = byte_order_mark_length(text->chars);
     json_error_t fault;
     *root = json_loadb(text->chars + start, text->length - start, 0, &fault);
     if (!*root)
-        return cli_fail(cli, "%s:%d:%d: not JSON: %s", path, fault.line, fault.column, fault.text);
+        return cli_fail(cli, "%s:%d:%d: not JSON: %s", input->name, fault.line, fault.column,
+                        fault.text);
     return EXIT_DONE;
 }
 
-enum exit_status cli_read_json(struct cli *cli, const char *path, json_t **root)
+enum exit_status cli_read_json(struct cli *cli, const struct input_file *input, json_t **root)
 {
-    struct text text = {.arena = arena_new_child(cli->arena)};
-    enum exit_status status = parse_file(cli, path, &text, root);
+    struct text text = input->held;
+    text.arena = arena_new_child(cli->arena);
+    enum exit_status status = parse_json(cli, input, &text, root);
     arena_free(text.arena);
     return status;
 }

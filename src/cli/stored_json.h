@@ -2,13 +2,14 @@
 #ifndef IRCOST_CLI_STORED_JSON_H
 #define IRCOST_CLI_STORED_JSON_H
 
-#include "cli/cli.h"
+#include "cli/input.h"
 
 #include <jansson.h>
 
-bool is_json_path(const char *path);
+/* Whether it begins as a JSON object, which neither IR nor a compilation database does. */
+bool is_saved_report(const struct input_file *input);
 
 /* Allows a byte-order mark. The caller releases *root with json_decref(). */
-enum exit_status cli_read_json(struct cli *cli, const char *path, json_t **root);
+enum exit_status cli_read_json(struct cli *cli, const struct input_file *input, json_t **root);
 
 #endif

@@ -89,7 +89,7 @@ static ircost_status serve(void *context)
         arena_reset(arena);
         struct text result = {.arena = arena};
         struct job job = job_numbered(service->pool, number);
-        struct answer_header header = {.status = work->run(work->context, &job, &module, &result)};
+        struct answer_header header = {.status = work->run(work->request, &job, &module, &result)};
         header.length = result.length;
         if (!write_all(service->answers, &header, sizeof header) ||
             !write_all(service->answers, result.chars, result.length))

@@ -18,14 +18,15 @@ struct job_result {
 };
 
 struct work {
-    void *context;
-    /* In a worker. The result's arena ends with the job. *module, which starts closed, is closed
+    /* In a worker. The result's arena ends with the job. *module starts closed, and is closed only
      * when the worker takes another job: freeing a large module takes long, and exiting does not.
      */
-    enum exit_status (*run)(void *context, const struct job *job, struct open_module *module,
+    enum exit_status (*run)(const void *request, const struct job *job, struct open_module *module,
                             struct text *result);
+    const void *request;
     /* In the parent. The result ends with the call. Returning false stops the work. */
     bool (*collect)(void *context, const struct job *job, const struct job_result *result);
+    void *context;
 };
 
 /* Returns the worst status of any job. */

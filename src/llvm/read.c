@@ -1,5 +1,7 @@
 #include "llvm/read.h"
 
+#include "support/cost.h"
+#include "support/strings.h"
 #include "llvm/screen.h"
 
 #include <errno.h>
@@ -18,7 +20,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FIRST_READ_BYTES = 64 << 10, QUOTED_BYTES = 400 };
+enum { FIRST_READ_BYTES = 64 << 10, QUOTED_BYTES = 400, QUOTED_NAME_BYTES = 100 };
 
 struct loaded_module {
     LLVMContextRef context;
@@ -52,13 +54,6 @@ static ircost_status fail_for_size(const char *name, ircost_error *error)
                      READ_MAX_FILE_BYTES);
 }
 
-static ircost_status fail_for_errno(const char *name, ircost_error *error)
-{
-    char reason[128] = "unknown error";
-    (void)strerror_r(errno, reason, sizeof reason);
-    return fail_with(error, IRCOST_IO, "%s: %s", name, reason);
-}
-
 /* Not into an arena, which would keep every outgrown copy of a large input. */
 static ircost_status read_descriptor(struct loaded_module *loaded, const char *name, int descriptor,
                                      ircost_error *error)
@@ -78,7 +73,7 @@ static ircost_status read_descriptor(struct loaded_module *loaded, const char *n
         while (loaded->length < room) {
             ssize_t got = read(descriptor, grown + loaded->length, room - loaded->length);
             if (got < 0 && errno != EINTR)
-                return fail_for_errno(name, error);
+                return fail_for_system(error, name, errno);
             loaded->length += got > 0 ? (size_t)got : 0;
             grown[loaded->length] = '\0';
             if (got == 0)
@@ -130,7 +125,8 @@ static ircost_status parse_bitcode(struct loaded_module *loaded, const char *nam
 }
 
 /* LLVM's message is "NAME:LINE:COLUMN: error: WHAT", and the buffer is named "text". */
-static ircost_status report_syntax(const char *name, const char *message, ircost_error *error)
+static ircost_status report_syntax(const char *name, const char *text, const char *message,
+                                   ircost_error *error)
 {
     static const char mark[] = "error: ";
     struct position at = {name, 0, 0};
@@ -142,9 +138,9 @@ static ircost_status report_syntax(const char *name, const char *message, ircost
     if (!at.line)
         return fail_with(error, IRCOST_BAD_INPUT, "%s: %.*s", name, line_length(what), what);
     at.column = (uint32_t)strtoul(rest + 1, NULL, 10);
-    bool unrecognized = strstr(what, "expected top-level entity") == what;
-    return fail_at(error, at, IRCOST_BAD_INPUT, "%s%.*s", unrecognized ? "not LLVM IR: " : "",
-                   line_length(what), what);
+    return fail_at(error, at, IRCOST_BAD_INPUT, "%s%.*s%s",
+                   has_prefix(what, "expected top-level entity") ? "not LLVM IR: " : "",
+                   line_length(what), what, syntax_advice(text, at));
 }
 
 static ircost_status parse_text(struct loaded_module *loaded, const char *name, const char *text,
@@ -156,7 +152,7 @@ static ircost_status parse_text(struct loaded_module *loaded, const char *name, 
     char *message = NULL;
     ircost_status status = IRCOST_OK;
     if (LLVMParseIRInContext(loaded->context, buffer, &loaded->module, &message))
-        status = report_syntax(name, message, error);
+        status = report_syntax(name, text, message, error);
     LLVMDisposeMessage(message);
     if (status != IRCOST_OK)
         return status;
@@ -184,7 +180,7 @@ static const char *find_definition(const char *text, LLVMValueRef function)
         before += !LLVMIsDeclaration(function);
     for (const char *line = text; line; line = strchr(line, '\n')) {
         line += strspn(line, " \t\r\n");
-        if (strncmp(line, "define", strlen("define")) == 0 && before-- == 0)
+        if (has_prefix(line, "define") && before-- == 0)
             return line;
     }
     return NULL;
@@ -215,8 +211,9 @@ static ircost_status report_invalid(LLVMModuleRef module, const char *name, cons
     const char *function_name = function ? LLVMGetValueName2(function, &length) : "";
     char what[sizeof error->message];
     (void)snprintf(what, sizeof what, "the IR fails verification%s%.*s: %.*s%s%.*s",
-                   function ? " in function " : "", length < 100 ? (int)length : 100, function_name,
-                   line_length(message), message, *quote ? " " : "", line_length(quote), quote);
+                   function ? " in function " : "", (int)MIN(length, QUOTED_NAME_BYTES),
+                   function_name, line_length(message), message, *quote ? " " : "",
+                   line_length(quote), quote);
     const char *definition = text && function ? find_definition(text, function) : NULL;
     if (!definition)
         return fail_with(error, IRCOST_BAD_INPUT, "%s: %s", name, what);
@@ -239,7 +236,6 @@ static ircost_status verify(LLVMModuleRef module, const char *name, const char *
 static ircost_status parse(struct loaded_module *loaded, const char *name, unsigned options,
                            ircost_error *error)
 {
-    static const char byte_order_mark[] = "\xef\xbb\xbf";
     loaded->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(loaded->context, keep_diagnostic, loaded);
     const char *text = NULL;
@@ -248,8 +244,7 @@ static ircost_status parse(struct loaded_module *loaded, const char *name, unsig
         if (options & READ_LAZILY)
             return IRCOST_OK;
     } else {
-        bool marked = strncmp(loaded->bytes, byte_order_mark, strlen(byte_order_mark)) == 0;
-        text = loaded->bytes + (marked ? strlen(byte_order_mark) : 0);
+        text = loaded->bytes + byte_order_mark_length(loaded->bytes);
         TRY(parse_text(loaded, name, text, error));
     }
     /* As in LLVM's tools, faulty debug information is dropped and is no error. */
@@ -279,7 +274,7 @@ static ircost_status load_file(struct loaded_module *loaded, const char *path, u
         return fail_for_memory(name, error);
     int descriptor = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
-        return fail_for_errno(name, error);
+        return fail_for_system(error, name, errno);
     ircost_status status = read_descriptor(loaded, name, descriptor, error);
     if (!is_input)
         close(descriptor);
@@ -314,6 +309,11 @@ LLVMModuleRef loaded_llvm_module(const struct loaded_module *loaded)
     return loaded->module;
 }
 
+const char *loaded_triple(const struct loaded_module *loaded)
+{
+    return LLVMGetTarget(loaded->module);
+}
+
 void loaded_module_free(struct loaded_module *loaded)
 {
     if (!loaded)
@@ -336,7 +336,7 @@ ircost_status read_function_body(LLVMValueRef function, ircost_error *error)
     size_t length = 0;
     const char *name = LLVMGetValueName2(function, &length);
     return fail_with(error, IRCOST_BAD_INPUT, "the IR fails verification in function %.*s",
-                     length < QUOTED_BYTES ? (int)length : QUOTED_BYTES, name);
+                     (int)MIN(length, QUOTED_BYTES), name);
 }
 
 struct copying {

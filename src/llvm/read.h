@@ -33,6 +33,8 @@ ircost_status read_module_file(const char *path, unsigned options, struct loaded
 ircost_status read_module_bytes(const char *name, const void *bytes, size_t length,
                                 unsigned options, struct loaded_module **out, ircost_error *error);
 LLVMModuleRef loaded_llvm_module(const struct loaded_module *loaded);
+/* "" if the module has none. */
+const char *loaded_triple(const struct loaded_module *loaded);
 /* Accepts NULL. */
 void loaded_module_free(struct loaded_module *loaded);
 

@@ -1,5 +1,6 @@
 #include "llvm/screen.h"
 
+#include "support/strings.h"
 #include "llvm/import.h"
 
 #include <stdlib.h>
@@ -67,7 +68,7 @@ static const char *other_format(const char *bytes, size_t length)
 static unsigned long long lanes_at(const char *bracket)
 {
     const char *at = bracket + 1 + strspn(bracket + 1, " \t");
-    if (strncmp(at, "vscale", strlen("vscale")) == 0)
+    if (has_prefix(at, "vscale"))
         at += strspn(at + strlen("vscale"), " \tx") + strlen("vscale");
     return *at >= '0' && *at <= '9' ? strtoull(at, NULL, 10) : 0;
 }
@@ -77,7 +78,7 @@ static ircost_status screen_limits(const char *name, const char *text, ircost_er
     uint32_t depth = 0;
     for (const char *at = text; (at = strpbrk(at, "\";<[{(>]})")); at++) {
         if (*at == '"' || *at == ';') {
-            at = strchr(at + 1, *at == '"' ? '"' : '\n');
+            at = strpbrk(at + 1, *at == '"' ? "\"" : "\r\n");
             if (!at)
                 break;
         } else if (*at == '>' || *at == ']' || *at == '}' || *at == ')') {
@@ -102,4 +103,31 @@ ircost_status screen_text(const char *name, const char *bytes, size_t length, ir
     if (what)
         return fail_with(error, IRCOST_BAD_INPUT, "%s: the file is %s", name, what);
     return screen_limits(name, bytes, error);
+}
+
+static const char *text_at(const char *text, struct position at)
+{
+    for (uint32_t line = 1; line < at.line && strchr(text, '\n'); line++)
+        text = strchr(text, '\n') + 1;
+    return text + strnlen(text, at.column ? at.column - 1 : 0);
+}
+
+const char *syntax_advice(const char *text, struct position at)
+{
+    const char *culprit = text_at(text, at);
+    if (has_suffix(at.file, ".rs"))
+        return "; for Rust, give ircost what rustc --emit=llvm-bc writes";
+    if (has_suffix(at.file, ".s") || has_suffix(at.file, ".S"))
+        return "; ircost reads no assembly, so compile with clang -S -emit-llvm";
+    if (*culprit == '{' && at.line == 1)
+        return "; only 'ircost diff' reads a saved report";
+    if (has_prefix(culprit, "#include") || has_prefix(culprit, "/*") || has_prefix(culprit, "//"))
+        return "; C and C++ are known by a file name that ends in .c or .cpp";
+    if (has_prefix(culprit, "\xc2\xa0"))
+        return "; here is a no-break space, as in text copied from a web page";
+    if (*culprit == '\033')
+        return "; here is a terminal's colour code";
+    if (*culprit == '%' || *culprit == '@')
+        culprit++;
+    return *culprit & 0x80 ? "; a name with letters outside ASCII needs double quotes" : "";
 }

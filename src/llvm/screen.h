@@ -15,5 +15,7 @@ ircost_status screen_text(const char *name, const char *bytes, size_t length, ir
 
 /* The line and column of `at`, which points into `text`. */
 struct position position_in(const char *name, const char *text, const char *at);
+/* The likely cause of a syntax error at this place, to follow its message; or "". */
+const char *syntax_advice(const char *text, struct position at);
 
 #endif

@@ -45,8 +45,7 @@ static void put_instruction(struct csv *csv, const struct priced_function *price
     const struct analysis *analysis = priced->analysis;
     const struct ir_function *function = analysis->function;
     const struct insn_cost *cost = &analysis->insns[insn];
-    csv_put_string(csv,
-                   value_name(priced->arena, function->blocks[function->insns[insn].block].name));
+    csv_put_string(csv, block_name(priced->arena, function, function->insns[insn].block));
     csv_put_integer(csv, insn - function->argument_count);
     csv_put_cost(csv, &cost->cost);
     csv_put_string(csv, rule_name(cost->rule));

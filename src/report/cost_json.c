@@ -1,6 +1,7 @@
 #include "report/cost_json.h"
 
 #include "report/demangle.h"
+#include "report/json_row.h"
 
 #include <string.h>
 
@@ -62,18 +63,14 @@ static void put_loop_bounds(const struct writer *writer, const struct loop_cost 
     json_end_array(json);
 }
 
-static const char *block_name(const struct writer *writer, uint32_t block)
-{
-    return value_name(writer->arena, writer->function->blocks[block].name);
-}
-
 static void put_loop(const struct writer *writer, uint32_t index)
 {
     struct json *json = writer->json;
     const struct flow *flow = writer->analysis->flow;
     const struct loop_cost *cost = &writer->analysis->loops[index];
     json_begin_object(json, NULL);
-    json_put_string(json, "header", block_name(writer, flow->loops[index].header));
+    json_put_string(json, "header",
+                    block_name(writer->arena, writer->function, flow->loops[index].header));
     json_put_thousandths(json, "cycles_per_iteration", cost->cycles);
     json_put_string(json, "bound", bound_name(cost->bound));
     if (cost->bound == BOUND_PORT)
@@ -100,13 +97,9 @@ static void put_explanation(const struct writer *writer, const struct insn_cost 
         return;
     json_begin_array(json, "rows");
     for (uint32_t at = cost->first_charge; at != IR_NONE; at = charges[at].next) {
-        const struct row *row = charges[at].row;
         json_begin_object(json, NULL);
-        json_put_string(json, "pattern", row_name(writer->arena, target, row));
         json_put_integer(json, "times", charges[at].times);
-        json_put_string(json, "file", row->file);
-        json_put_integer(json, "line", row->line);
-        json_put_string(json, "source", source_name(row->source));
+        json_put_row(json, writer->arena, target, charges[at].row);
         json_end_object(json);
     }
     json_end_array(json);
@@ -118,10 +111,11 @@ static void put_block(const struct writer *writer, uint32_t index)
     const struct ir_block *block = &writer->function->blocks[index];
     const struct flow *flow = writer->analysis->flow;
     json_begin_object(json, NULL);
-    json_put_string(json, "name", block_name(writer, index));
+    json_put_string(json, "name", block_name(writer->arena, writer->function, index));
     if (flow->blocks[index].loop != IR_NONE)
         json_put_string(json, "loop",
-                        block_name(writer, flow->loops[flow->blocks[index].loop].header));
+                        block_name(writer->arena, writer->function,
+                                   flow->loops[flow->blocks[index].loop].header));
     json_put_cost(json, &writer->analysis->blocks[index].cost);
     json_begin_array(json, "instructions");
     for (ir_ref insn = block->first; insn < block->end; insn++) {

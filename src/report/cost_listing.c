@@ -36,11 +36,6 @@ static void add_cost(struct table *table, const ircost_cost *cost)
     table_text(table, source_name(cost->source));
 }
 
-static const char *block_name(const struct listing *listing, uint32_t block)
-{
-    return value_name(listing->arena, listing->function->blocks[block].name);
-}
-
 static const char *mention(const struct listing *listing, ir_ref insn)
 {
     const struct ir_function *function = listing->function;
@@ -48,7 +43,7 @@ static const char *mention(const struct listing *listing, ir_ref insn)
     if (name)
         return arena_format(listing->arena, "%%%s", name);
     return arena_format(listing->arena, "the %s in %%%s", opcode_infos[ir_op(function, insn)].name,
-                        block_name(listing, function->insns[insn].block));
+                        block_name(listing->arena, listing->function, function->insns[insn].block));
 }
 
 static void add_explanation(const struct listing *listing, ir_ref insn)
@@ -91,10 +86,11 @@ static void add_block(const struct listing *listing, uint32_t index, enum cost_d
     uint32_t loop = flow->blocks[index].loop;
     add_cost(listing->table, &listing->analysis->blocks[index].cost);
     if (loop == IR_NONE)
-        table_format(listing->table, "%s:", block_name(listing, index));
+        table_format(listing->table, "%s:", block_name(listing->arena, listing->function, index));
     else
-        table_format(listing->table, "%s:  ; in loop %%%s", block_name(listing, index),
-                     block_name(listing, flow->loops[loop].header));
+        table_format(listing->table, "%s:  ; in loop %%%s",
+                     block_name(listing->arena, listing->function, index),
+                     block_name(listing->arena, listing->function, flow->loops[loop].header));
     for (ir_ref insn = block->first; insn < block->end; insn++) {
         add_cost(listing->table, &listing->analysis->insns[insn].cost);
         table_format(listing->table, "  %s%s", listing->priced->text[insn],
@@ -131,7 +127,7 @@ static void write_loop(struct text *out, const struct listing *listing, uint32_t
     const struct loop_cost *cost = &listing->analysis->loops[index];
     const struct target *target = priced_target(listing->priced);
     text_add(out, "  loop %");
-    terminal_add(out, block_name(listing, flow->loops[index].header));
+    terminal_add(out, block_name(listing->arena, listing->function, flow->loops[index].header));
     struct source_place place =
         place_of(listing->arena, listing->function->module, loop_location(flow, index));
     if (place.file)

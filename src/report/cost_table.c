@@ -179,6 +179,15 @@ static void add_function(struct table *table, const struct summary *summary,
     table_text(table, name.chars);
 }
 
+/* False where every file failed for that target. */
+static bool has_column(const struct summary *summary, uint32_t column)
+{
+    for (uint32_t i = 0; i < summary->modules.count; i++)
+        if (summary->modules.items[i].column == column)
+            return true;
+    return false;
+}
+
 static void add_total(struct table *table, const struct summary *summary, const function_rows *rows)
 {
     uint32_t columns = summary->lines.columns;
@@ -188,7 +197,7 @@ static void add_total(struct table *table, const struct summary *summary, const 
         for (uint32_t i = 0; i < rows->count; i++)
             if (rows->items[i].on[column])
                 cost_add(&total, &rows->items[i].on[column]->cost);
-        add_cost(table, &total, columns);
+        add_cost(table, has_column(summary, column) ? &total : NULL, columns);
         add_loop(table, NULL, columns);
     }
     table_format(table, "total of %u function%s", rows->count, plural(rows->count));

@@ -71,7 +71,8 @@ static struct line_charge *cost_at(struct line_table *table, const struct priced
 {
     const struct ir_location *found =
         &function->analysis->function->module->locations.items[location];
-    return line_at(table, location_path(function->arena, found), found->line)->costs;
+    const char *path = source_path(function->arena, found->directory, found->file);
+    return line_at(table, path, found->line)->costs;
 }
 
 static void charge_location(struct line_table *table, const struct priced_function *priced,
@@ -101,14 +102,6 @@ static bool is_worth_a_line(const ircost_cost *cost)
     return !cost_is_zero(cost) || !source_has_price(cost->source);
 }
 
-static ircost_cost overheads_of(const struct analysis *analysis)
-{
-    ircost_cost sum = {0};
-    for (size_t i = 0; i < OVERHEAD_COUNT; i++)
-        cost_add(&sum, &analysis->overheads[i]);
-    return sum;
-}
-
 void lines_add_source(struct line_table *table, const struct priced_function *function)
 {
     const struct analysis *analysis = function->analysis;
@@ -118,75 +111,4 @@ void lines_add_source(struct line_table *table, const struct priced_function *fu
         if (is_worth_a_line(&analysis->insns[insn].cost))
             charge_location(table, function, analysis->function->insns[insn].location,
                             &analysis->insns[insn].cost);
-}
-
-struct ir_line {
-    const char *text;
-    uint32_t number;
-};
-
-static bool starts_with_word(const char *text, const char *word)
-{
-    return has_prefix(text, word) && strchr(" \t\r\n", text[strlen(word)]);
-}
-
-/* Moves past a label, if the line has one. */
-static const char *after_label(const char *line)
-{
-    size_t length = *line == '"' ? 1 + strcspn(line + 1, "\"\n") : strcspn(line, " \t\n:;");
-    length += *line == '"' && line[length] == '"';
-    return line[length] == ':' ? line + length + 1 + strspn(line + length + 1, " \t") : line;
-}
-
-static bool starts_instruction(const char *line)
-{
-    static const char *const clauses[] = {"to", "unwind", "cleanup", "catch", "filter"};
-    for (size_t i = 0; i < COUNT_OF(clauses); i++)
-        if (starts_with_word(line, clauses[i]))
-            return false;
-    bool is_case = line[0] == 'i' && line[1] >= '0' && line[1] <= '9';
-    return !is_case && !strchr(";#{[]\r\n", *line);
-}
-
-/* Where each instruction starts, if the text has one to a line as LLVM writes it; else NULL. */
-static const struct ir_line *find_instructions(const struct priced_function *priced,
-                                               const char *line, uint32_t number)
-{
-    const struct ir_function *function = priced->analysis->function;
-    struct ir_line *found = ARENA_ARRAY(priced->arena, struct ir_line, function->insn_count);
-    uint32_t count = function->argument_count;
-    while ((line = strchr(line, '\n')) != NULL) {
-        number++;
-        line = after_label(line + 1 + strspn(line + 1, " \t"));
-        if (*line == '}')
-            break;
-        if (!starts_instruction(line))
-            continue;
-        if (count == function->insn_count)
-            return NULL;
-        found[count++] = (struct ir_line){line, number};
-    }
-    return count == function->insn_count ? found : NULL;
-}
-
-static void charge_ir_line(struct line_table *table, const char *file, struct ir_line place,
-                           const ircost_cost *cost)
-{
-    struct line *line = line_at(table, file, place.number);
-    if (!line->text)
-        line->text = arena_copy_text(table->arena, place.text, strcspn(place.text, "\r\n"));
-    cost_add(&line->costs->own, cost);
-}
-
-void lines_add_ir(struct line_table *table, const struct priced_function *function,
-                  const char *file, const char *definition, uint32_t number)
-{
-    const struct analysis *analysis = function->analysis;
-    const struct ir_line *found = find_instructions(function, definition, number);
-    struct ir_line opening = {definition, number};
-    ircost_cost overheads = overheads_of(analysis);
-    charge_ir_line(table, file, opening, &overheads);
-    for (ir_ref insn = 0; insn < analysis->function->insn_count; insn++)
-        charge_ir_line(table, file, found && found[insn].text ? found[insn] : opening,
-                       &analysis->insns[insn].cost);
 }

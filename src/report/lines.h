@@ -32,10 +32,7 @@ void lines_sort(struct line_table *table);
 /* Each file's own cost: `columns` entries for each file. */
 ircost_cost *lines_by_file(const struct line_table *table);
 
-/* For a function with debug information. */
+/* For a function with debug information; ir_lines.h is for the others. */
 void lines_add_source(struct line_table *table, const struct priced_function *function);
-/* For one without: `definition` is its `define` line, number `number` of the IR text `file`. */
-void lines_add_ir(struct line_table *table, const struct priced_function *function,
-                  const char *file, const char *definition, uint32_t number);
 
 #endif

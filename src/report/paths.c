@@ -141,6 +141,5 @@ const char *inputs_text(struct arena *arena, const struct path_set *set, const s
 
 const char *place_file(struct arena *arena, struct place place)
 {
-    return location_path(arena,
-                         &(struct ir_location){.directory = place.directory, .file = place.file});
+    return source_path(arena, place.directory, place.file);
 }

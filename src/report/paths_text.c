@@ -19,8 +19,7 @@ struct writer {
     struct arena *arena;
     const struct paths_view *view;
     const struct path_set *set;
-    const char *source_file; /* the last that was read */
-    source_text source;
+    struct source_shelf sources;
 };
 
 /* One line, made safe. */
@@ -97,15 +96,16 @@ static void write_ranking(struct writer *writer, const struct path *paths, uint6
     table_write(table, writer->out, 0);
 }
 
+struct ending_group {
+    const struct path *first;
+    const char *words;
+    uint64_t others;
+};
+
 /* Paths that end alike are told once. */
 static void write_endings(struct writer *writer, const struct path *paths, uint64_t count)
 {
-    VECTOR(struct ending_group {
-        const struct path *first;
-        const char *words;
-        uint64_t others;
-    })
-    groups = {0};
+    VECTOR(struct ending_group) groups = {0};
     struct map places = {0};
     for (const struct path *path = paths; path < paths + count; path++) {
         if (!path->reason)
@@ -155,12 +155,7 @@ static const char *source_at(struct writer *writer, struct place place)
 {
     if (!place.file)
         return "";
-    const char *file = place_file(writer->arena, place);
-    if (!writer->source_file || strcmp(file, writer->source_file) != 0) {
-        writer->source_file = file;
-        writer->source = source_text_read(writer->arena, file);
-    }
-    const char *line = source_line(&writer->source, place.line);
+    const char *line = shelf_line(&writer->sources, place_file(writer->arena, place), place.line);
     return line + strspn(line, " ");
 }
 
@@ -326,6 +321,7 @@ void write_paths_text(struct text *out, const struct paths_view *view)
     const struct path_set *set = view->set;
     struct writer writer = {
         .out = out, .arena = arena_new_child(out->arena), .view = view, .set = set};
+    writer.sources.arena = writer.arena;
     const struct path *closely = set->paths.count == 1 ? set->paths.items : view->closely;
     write_heading(&writer);
     if (set->comparison) {

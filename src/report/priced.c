@@ -11,6 +11,11 @@ const char *value_name(struct arena *arena, struct ir_name name)
     return name.number == IR_NONE ? NULL : arena_format(arena, "%u", name.number);
 }
 
+const char *block_name(struct arena *arena, const struct ir_function *function, uint32_t block)
+{
+    return value_name(arena, function->blocks[block].name);
+}
+
 static bool is_call(enum opcode op)
 {
     return op == OP_CALL || op == OP_INVOKE || op == OP_CALLBR || opcode_has(op, TRAIT_INTRINSIC);
@@ -87,14 +92,13 @@ const char *ports_name(struct arena *arena, const struct target *target, uint64_
     return text_string(&name);
 }
 
-const char *location_path(struct arena *arena, const struct ir_location *location)
+const char *source_path(struct arena *arena, const char *directory, const char *file)
 {
-    const char *file = location->file;
     while (has_prefix(file, "./"))
         file += 2;
-    if (file[0] == '/' || !location->directory[0] || strcmp(location->directory, ".") == 0)
+    if (file[0] == '/' || !directory[0] || strcmp(directory, ".") == 0)
         return file;
-    return arena_format(arena, "%s/%s", location->directory, file);
+    return arena_format(arena, "%s/%s", directory, file);
 }
 
 struct source_place place_of(struct arena *arena, const struct ir_module *module, uint32_t location)
@@ -102,7 +106,7 @@ struct source_place place_of(struct arena *arena, const struct ir_module *module
     if (!location || !module->locations.items[location].line)
         return (struct source_place){0};
     const struct ir_location *found = &module->locations.items[location];
-    return (struct source_place){location_path(arena, found), found->line};
+    return (struct source_place){source_path(arena, found->directory, found->file), found->line};
 }
 
 static bool has_line(const struct ir_function *function, ir_ref insn)
@@ -122,4 +126,12 @@ uint32_t loop_location(const struct flow *flow, uint32_t loop)
         if (has_line(function, insn))
             return function->insns[insn].location;
     return 0;
+}
+
+ircost_cost overheads_of(const struct analysis *analysis)
+{
+    ircost_cost sum = {0};
+    for (size_t i = 0; i < OVERHEAD_COUNT; i++)
+        cost_add(&sum, &analysis->overheads[i]);
+    return sum;
 }

@@ -54,8 +54,11 @@ static inline bool cost_is_zero(const ircost_cost *cost)
     return !cost->insns && !cost->bytes && !cost->latency && !cost->throughput;
 }
 
+ircost_cost overheads_of(const struct analysis *analysis);
+
 /* Less the %; NULL for an instruction without a result. */
 const char *value_name(struct arena *arena, struct ir_name name);
+const char *block_name(struct arena *arena, const struct ir_function *function, uint32_t block);
 /* Such as "udiv i512" or "llvm.x86.rdtsc". */
 const char *operation_name(struct arena *arena, const struct ir_function *function, ir_ref insn);
 /* The row's shape and types, such as "add(zext(a:U), b) i32 i8". */
@@ -66,7 +69,8 @@ const char *bound_name(enum loop_bound bound);
 /* The names of a set of ports, joined by "+". */
 const char *ports_name(struct arena *arena, const struct target *target, uint64_t ports);
 
-const char *location_path(struct arena *arena, const struct ir_location *location);
+/* A file of the debug information, with its directory if it is relative. */
+const char *source_path(struct arena *arena, const char *directory, const char *file);
 struct source_place place_of(struct arena *arena, const struct ir_module *module,
                              uint32_t location);
 /* The location of the branch that repeats the loop, or failing that of something in its header. */

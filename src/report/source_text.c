@@ -31,6 +31,9 @@ source_text source_text_read(struct arena *arena, const char *path)
         text_read_file(&text, path, MAX_SOURCE_BYTES, NULL) != IRCOST_OK)
         return lines;
     char *line = text.chars + byte_order_mark_length(text.chars);
+    /* A zero would hide the rest of the file. */
+    for (uint32_t i = 0; i < text.length; i++)
+        text.chars[i] = text.chars[i] ? text.chars[i] : ' ';
     while (*line) {
         char *end = line + strcspn(line, "\r\n");
         char *next = end + (end[0] == '\r' && end[1] == '\n' ? 2 : *end != '\0');

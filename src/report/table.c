@@ -4,9 +4,8 @@
 #include "support/cost.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
-enum { GAP = 2, NARROWEST_LAST_COLUMN = 24, FORMAT_BYTES = 4096 };
+enum { GAP = 2, NARROWEST_LAST_COLUMN = 24 };
 
 struct column {
     const char *title;
@@ -20,6 +19,7 @@ struct table {
     VECTOR(struct column) columns;
     struct text chars;      /* every cell, each ended by a zero */
     VECTOR(uint32_t) cells; /* where each starts */
+    struct text formatted;  /* scratch */
     const char *next_group;
     bool titled, grouped;
 };
@@ -27,7 +27,7 @@ struct table {
 struct table *table_new(struct arena *arena)
 {
     struct table *table = ARENA_NEW(arena, struct table);
-    table->arena = table->chars.arena = arena;
+    table->arena = table->chars.arena = table->formatted.arena = arena;
     return table;
 }
 
@@ -82,12 +82,12 @@ void table_text(struct table *table, const char *text)
 
 void table_format(struct table *table, const char *format, ...)
 {
-    char text[FORMAT_BYTES];
+    table->formatted.length = 0;
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
+    text_format_list(&table->formatted, format, arguments);
     va_end(arguments);
-    table_text(table, text);
+    table_text(table, table->formatted.chars);
 }
 
 void table_integer(struct table *table, int64_t value)
@@ -110,12 +110,6 @@ void table_percent(struct table *table, int64_t thousandths)
     text_add_rounded(&table->chars, thousandths, 1);
     text_add(&table->chars, "%");
     end_cell(table, start);
-}
-
-void table_end_row(struct table *table)
-{
-    while (table->cells.count % table->columns.count)
-        table_text(table, "");
 }
 
 /* Spaces are written only before text, so that no line ends in them. */

@@ -23,8 +23,6 @@ void table_integer(struct table *table, int64_t value);
 void table_cycles(struct table *table, int64_t thousandths);
 /* With one decimal and a percent sign. */
 void table_percent(struct table *table, int64_t thousandths);
-/* Leaves the rest of a begun row empty. */
-void table_end_row(struct table *table);
 
 /* `width` is the screen's, or 0 to cut nothing. */
 void table_write(const struct table *table, struct text *out, uint32_t width);

@@ -29,8 +29,15 @@ struct terminal terminal_of(int descriptor)
 
 static bool is_inert(uint32_t code)
 {
-    return code >= 0x20 && !(code >= 0x7f && code < 0xa0) && !(code >= 0x2028 && code <= 0x202e) &&
-           !(code >= 0x2066 && code <= 0x2069);
+    static const uint32_t active[][2] = {
+        {0, 0x1f},        {0x7f, 0x9f},     /* controls */
+        {0x2028, 0x202e}, {0x2066, 0x2069}, /* line breaks, and marks that reorder text */
+        {0xfeff, 0xfeff}, {0xfffe, 0xffff}, /* what YAML allows in no string */
+    };
+    for (size_t i = 0; i < COUNT_OF(active) && code >= active[i][0]; i++)
+        if (code <= active[i][1])
+            return false;
+    return true;
 }
 
 static void add_escaped(struct text *out, const char *bytes, size_t length, bool keep_lines)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
@@ -32,15 +31,15 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
-void text_format(struct text *text, const char *format, ...)
+void text_format_list(struct text *text, const char *format, va_list arguments)
 {
     make_room(text, 0);
     for (;;) {
         size_t room = text->capacity - text->length;
-        va_list arguments;
-        va_start(arguments, format);
-        int length = vsnprintf(text->chars + text->length, room, format, arguments);
-        va_end(arguments);
+        va_list copy;
+        va_copy(copy, arguments);
+        int length = vsnprintf(text->chars + text->length, room, format, copy);
+        va_end(copy);
         if (length < 0)
             return;
         if ((size_t)length < room) {
@@ -49,6 +48,14 @@ void text_format(struct text *text, const char *format, ...)
         }
         make_room(text, (size_t)length);
     }
+}
+
+void text_format(struct text *text, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    text_format_list(text, format, arguments);
+    va_end(arguments);
 }
 
 static uint64_t magnitude_of(int64_t value)

@@ -4,6 +4,8 @@
 
 #include "support/arena.h"
 
+#include <stdarg.h>
+
 /* Start with {.arena = arena}. Once anything is added, `chars` ends in a zero. */
 struct text {
     struct arena *arena;
@@ -14,6 +16,7 @@ struct text {
 void text_add_bytes(struct text *text, const char *bytes, size_t length);
 void text_add(struct text *text, const char *string);
 PRINTF_LIKE(2, 3) void text_format(struct text *text, const char *format, ...);
+PRINTF_LIKE(2, 0) void text_format_list(struct text *text, const char *format, va_list arguments);
 
 /* Numbers are the same in any locale. */
 void text_add_integer(struct text *text, int64_t value);

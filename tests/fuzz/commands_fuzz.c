@@ -7,7 +7,8 @@ static ircost_status list(void *context)
 {
     const struct fuzz_input *input = context;
     struct cli cli = {.arena = input->arena};
-    read_compile_commands(&cli, fuzz_file(input->text, input->size), &(input_list){0});
+    const char *path = fuzz_file(input->text, input->size);
+    read_compile_commands(&cli, &(struct input_file){.path = path, .name = path}, &(input_list){0});
     return IRCOST_OK;
 }
 

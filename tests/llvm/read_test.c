@@ -27,6 +27,11 @@ static void mistakes_are_named(void **state)
     expect_refusal(BYTES(";\0 \0"), "UTF-16");
     expect_refusal(BYTES("abcdef\0\1"), "binary data");
     expect_refusal(BYTES("\nint main(void);"), "in:2:1: not LLVM IR");
+    expect_refusal(BYTES("#include <a.h>"), "C and C++ are known by a file name");
+    expect_refusal(BYTES("\ndefine\xc2\xa0void @f()"), "a no-break space");
+    expect_refusal(BYTES("\033[1mdefine void @f()"), "a terminal's colour code");
+    expect_refusal(BYTES("declare void @caf\xc3\xa9()"), "needs double quotes");
+    expect_refusal(BYTES("declare void @\xc3\xa9()"), "needs double quotes");
     expect_refusal(BYTES("BC\xc0\xde\1\2\3\4"), "the bitcode is damaged");
     expect_refusal(BYTES("define void @f() {\n  ret i32 %x\n}"), "in:2:");
 }

@@ -70,7 +70,8 @@ static void tables_align_wide_characters_and_fit_the_screen(void **state)
     table_integer(table, 7);
     table_text(table, "a name that is far too long for a screen of forty");
     table_text(table, "x");
-    table_end_row(table);
+    table_text(table, "");
+    table_text(table, "");
     struct text out = {.arena = *state};
     table_write(table, &out, 40);
     assert_string_equal(out.chars, "cpu   bytes  name\n"

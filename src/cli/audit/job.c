@@ -148,8 +148,8 @@ static void put_function(struct json *json, const struct audit_request *request,
     json_end_object(json);
 }
 
-enum exit_status run_audit_job(void *context, const struct job *job, struct open_module *module,
-                               struct text *result)
+enum exit_status run_audit_job(const void *context, const struct job *job,
+                               struct open_module *module, struct text *result)
 {
     const struct audit_request *request = context;
     CLI_TRY(cli_open_module(request->cli, job->input, 0, 0, 0, module));

@@ -14,8 +14,8 @@ struct audit_request {
     bool habits;
 };
 
-/* A struct work's `run`, whose context starts with a struct audit_request. */
-enum exit_status run_audit_job(void *context, const struct job *job, struct open_module *module,
-                               struct text *result);
+/* A struct work's `run`, whose request is a struct audit_request. */
+enum exit_status run_audit_job(const void *context, const struct job *job,
+                               struct open_module *module, struct text *result);
 
 #endif
