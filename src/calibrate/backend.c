@@ -77,6 +77,15 @@ uint64_t backend_fingerprint(struct arena *arena, const struct toolchain *toolch
     return hash_bytes(text.chars, text.length);
 }
 
+ircost_status fail_on_misreading(const struct toolchain *toolchain, const char *doubt,
+                                 ircost_error *error)
+{
+    return fail_with(error, IRCOST_UNSUPPORTED,
+                     "ircost cannot follow the assembly that llc writes for %s: %.300s; write this "
+                     "target by hand",
+                     toolchain->triple, doubt);
+}
+
 static ircost_status run_llc(struct batch *batch)
 {
     struct text module = {.arena = batch->scratch};
@@ -124,24 +133,6 @@ static bool mark_refused(const struct batch *batch)
     return any;
 }
 
-/* Keeps each function that was written to its end, even if a later one crashed. */
-static void take_assembly(const struct batch *batch)
-{
-    static const char opening[] = "-- Begin function ";
-    const char *at = batch->result.output.chars;
-    for (uint32_t i = 0; (at = strstr(at, opening)) != NULL; i++) {
-        struct compilation *member = member_named(batch, at + strlen(opening), i);
-        const char *start = at;
-        while (start > batch->result.output.chars && start[-1] != '\n')
-            start--;
-        at = strstr(at, "-- End function");
-        if (!at)
-            return;
-        if (member && !member->output)
-            member->output = arena_copy_text(batch->arena, start, (size_t)(at - start));
-    }
-}
-
 static const char *find_bytes(const char *from, const char *end, const char *wanted)
 {
     size_t length = strlen(wanted);
@@ -151,6 +142,37 @@ static const char *find_bytes(const char *from, const char *end, const char *wan
             return from;
     }
     return NULL;
+}
+
+/* Some back ends write a function's constant pool ahead of the comment that begins it. */
+static void add_early_pool(struct text *assembly, const char *from, const char *end)
+{
+    for (const char *line = from; line < end; line += strcspn(line, "\n") + 1)
+        if (find_bytes(line, line + strcspn(line, "\n"), "CPI"))
+            text_add_bytes(assembly, line, strcspn(line, "\n") + 1);
+}
+
+/* Keeps each function that was written to its end, even if a later one crashed. */
+static void take_assembly(const struct batch *batch)
+{
+    static const char opening[] = "-- Begin function ";
+    const char *after_last = batch->result.output.chars;
+    const char *at = after_last;
+    for (uint32_t i = 0; (at = strstr(at, opening)) != NULL; i++, after_last = at) {
+        struct compilation *member = member_named(batch, at + strlen(opening), i);
+        const char *start = at;
+        while (start > after_last && start[-1] != '\n')
+            start--;
+        at = strstr(at, "-- End function");
+        if (!at)
+            return;
+        if (!member || member->output)
+            continue;
+        struct text assembly = {.arena = batch->scratch};
+        add_early_pool(&assembly, after_last, start);
+        text_add_bytes(&assembly, start, (size_t)(at - start));
+        member->output = arena_copy_text(batch->arena, assembly.chars, assembly.length);
+    }
 }
 
 static void take_spans(const struct batch *batch)
@@ -181,6 +203,10 @@ static ircost_status compile_batch(struct batch *batch, uint32_t *size)
     uint32_t left = 0;
     for (uint32_t i = 0; i < batch->members.count; i++) {
         struct compilation *member = batch->members.items[i];
+        if (!member->output && !failed && !(batch->mode & MODE_OBJECT))
+            return fail_on_misreading(batch->toolchain,
+                                      "no comments mark where a function begins and ends",
+                                      batch->error);
         if (!member->output && (!failed || batch->members.count == 1))
             member->output = "";
         left += !member->output;

@@ -222,7 +222,9 @@ static void group_rows(struct session *session)
         target->shape_rows[shape] = link_rows(arena, &lists[shape]);
 }
 
-static void write_file(const struct session *session, struct text *text)
+/* Names and numbers from LLVM's programs go into the file, so it is read back before it is kept. */
+static ircost_status write_file(const struct session *session, struct text *text,
+                                ircost_error *error)
 {
     const struct target *target = &session->target;
     text_format(text,
@@ -231,11 +233,15 @@ static void write_file(const struct session *session, struct text *text)
                 session->toolchain.version);
     target_write_settings(text, target);
     target_write_rows(text, target, NULL, true);
+    struct source_file written = {.path = "the calibrated target", .text = text->chars};
+    const struct target *again;
+    TRY(target_read(session->arena, &written, &again, error));
     text_format(text,
                 "\ninclude families/common.family\noptional-include families/%s.family\n"
                 "optional-include habits/%s.habits\n"
                 "optional-include corrections/%s.corrections\n",
                 session->family, session->family, given_or(target->identity.cpu, session->family));
+    return IRCOST_OK;
 }
 
 ircost_status calibrate(struct arena *arena, const struct calibration_request *request,
@@ -271,7 +277,7 @@ ircost_status calibrate(struct arena *arena, const struct calibration_request *r
     if (request->only)
         target_write_rows(&result->text, target, NULL, false);
     else
-        write_file(session, &result->text);
+        TRY(write_file(session, &result->text, error));
     result->name = target->name;
     result->row_count = session->findings.count;
     return IRCOST_OK;

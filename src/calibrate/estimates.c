@@ -4,8 +4,6 @@
 
 enum { LONGEST_ESTIMATE = 100000 * IRCOST_CYCLE };
 
-#define SYMBOL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
 struct estimates_reader {
     struct arena *arena;
     const char *cpu;
@@ -92,10 +90,10 @@ static const struct estimate *find_estimate(const estimate_list *list, struct wo
     return NULL;
 }
 
-const struct estimate *estimate_call(const struct estimates *estimates,
-                                     const struct machine_insn *insn, struct word *callee)
+const struct estimate *estimate_call(const struct estimates *estimates, const char *line,
+                                     struct word *callee)
 {
-    for (const char *at = insn->text + insn_mnemonic(insn).length; *at; at += *at != '\0') {
+    for (const char *at = line + strcspn(line, " "); *at; at += *at != '\0') {
         *callee = (struct word){at, strspn(at, SYMBOL_CHARACTERS)};
         at += callee->length;
         /* Mach-O puts an underscore before every name. */
@@ -105,7 +103,7 @@ const struct estimate *estimate_call(const struct estimates *estimates,
         const struct estimate *estimate = may_be_function || callee->chars[0] == '_'
                                               ? find_estimate(&estimates->calls, *callee)
                                               : NULL;
-        if (estimate)
+        if (estimate && estimate->latency)
             return estimate;
     }
     return NULL;

@@ -23,9 +23,10 @@ ircost_status estimates_open(struct arena *arena, const char *cpu, const char *f
                              uint32_t pointer_bits, struct estimates *estimates,
                              ircost_error *error);
 
-/* Of the library function that the instruction names, whose name `callee` then holds; or NULL. */
-const struct estimate *estimate_call(const struct estimates *estimates,
-                                     const struct machine_insn *insn, struct word *callee);
+/* Of the library function that a line of assembly names, whose name `callee` then holds; or NULL.
+ */
+const struct estimate *estimate_call(const struct estimates *estimates, const char *line,
+                                     struct word *callee);
 struct estimate estimate_insn(const struct estimates *estimates, const struct machine_insn *insn);
 
 #endif

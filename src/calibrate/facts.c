@@ -269,6 +269,36 @@ static uint32_t find_reach(struct inquiry *inquiry, const char *fact, const char
     return UNLIMITED_REACH;
 }
 
+/* An integer is made by a load and an add, which must stay in the value's own part of a probe. */
+static void check_parts(struct inquiry *inquiry, struct value_type word)
+{
+    word.bits = MIN(word.bits, inquiry->target->pointer_bits);
+    const struct outcome *add = ask_operation(inquiry, OP_ADD, word);
+    unsigned makers = 0;
+    for (uint32_t i = 0; i < add->listing.insns.count; i++) {
+        const struct machine_insn *insn = &add->listing.insns.items[i];
+        makers += insn->section == SECTION_VALUE && insn->value == 0;
+    }
+    if (add->supported && makers < 2)
+        inquiry->laboratory->doubt = "code moves from one part of a probe to another";
+}
+
+/* An object file is a witness to what the listing says of the same code. */
+static void check_listing(struct inquiry *inquiry)
+{
+    int64_t distance = distance_below(NEAREST_LOG2);
+    const struct outcome *listed = ask_fact(inquiry, "fact.branch", NO_TYPE, distance);
+    if (!listed->listing.encoded)
+        return;
+    const struct outcome *assembled =
+        ask_in_mode(inquiry, "fact.branch", NO_TYPE, distance, MODE_OBJECT);
+    if (assembled->supported && assembled->size.bytes != listed->size.bytes)
+        inquiry->laboratory->doubt =
+            arena_format(inquiry->laboratory->arena,
+                         "a branch seems to have %u bytes, and has %u in an object file",
+                         listed->size.bytes, assembled->size.bytes);
+}
+
 static ircost_status inquire(void *context, ircost_error *error)
 {
     struct inquiry *inquiry = context;
@@ -289,6 +319,8 @@ static ircost_status inquire(void *context, ircost_error *error)
     find_layout(inquiry);
     target->branch_reach = find_reach(inquiry, "fact.branch", "branch.far");
     target->jump_reach = find_reach(inquiry, "fact.jump", "jump.far");
+    check_parts(inquiry, word);
+    check_listing(inquiry);
     if (inquiry->absent)
         return fail_with(error, IRCOST_BAD_TARGET, "the catalogue has no 'function' line for %s",
                          inquiry->absent);

@@ -54,7 +54,11 @@ static void take_insns(struct arena *arena, const struct ir_template *whole,
     for (uint32_t i = 0; i < listing->insns.count; i++) {
         const struct machine_insn *insn = &listing->insns.items[i];
         if (is_taken(listing, take, insn->section)) {
-            outcome->work.count = take == TAKE_LAST ? 0 : outcome->work.count;
+            /* What follows a branch is in its delay slot. */
+            bool in_slot =
+                outcome->work.count && outcome->work.items[0].branches && !insn->branches;
+            if (take == TAKE_LAST && !in_slot)
+                outcome->work.count = 0;
             VECTOR_PUSH(arena, outcome->work, *insn);
         } else if (insn->section == SECTION_SETUP) {
             grow(&outcome->setup, 1, insn->bytes);
@@ -102,6 +106,36 @@ static void subtract(struct outcome *outcome, const struct outcome *baseline, bo
     outcome->work.count = MIN(outcome->work.count, outcome->size.insns);
 }
 
+static void add_call(struct outcome *outcome, const struct estimate *body)
+{
+    outcome->calls = (uint8_t)MIN(outcome->calls + 1, UINT8_MAX);
+    outcome->call_time += body->latency;
+}
+
+/* A call through a register names its function elsewhere: in the setup, or in a pool. */
+static void find_indirect_calls(const struct laboratory *laboratory, struct outcome *outcome)
+{
+    const struct listing *listing = &outcome->listing;
+    struct map named = {0};
+    for (uint32_t i = 0; i < listing->insns.count + listing->pool.count; i++) {
+        bool is_insn = i < listing->insns.count;
+        if (is_insn && listing->insns.items[i].section != SECTION_SETUP)
+            continue;
+        struct word callee;
+        const struct estimate *body = estimate_call(
+            laboratory->estimates,
+            is_insn ? listing->insns.items[i].text : listing->pool.items[i - listing->insns.count],
+            &callee);
+        if (!body)
+            continue;
+        uint32_t *seen =
+            map_slot(laboratory->arena, &named, hash_bytes(callee.chars, callee.length));
+        if (*seen == MAP_ABSENT)
+            add_call(outcome, body);
+        *seen = 0;
+    }
+}
+
 /* Of two ways round a branch, the one that ends in a jump is a short cut, and is not timed. The
  * loop's own last instruction shows what a jump is. */
 static void trace_timed_path(const struct laboratory *laboratory, bool loops,
@@ -117,13 +151,12 @@ static void trace_timed_path(const struct laboratory *laboratory, bool loops,
         const struct machine_insn *insn = &outcome->work.items[i];
         struct word callee;
         const struct estimate *body =
-            loops ? estimate_call(laboratory->estimates, insn, &callee) : NULL;
+            loops ? estimate_call(laboratory->estimates, insn->text, &callee) : NULL;
         if (body) {
             /* An address may be built in halves. */
             if (!same_word(callee, last_callee) || i - last_call > NEARBY_INSNS ||
                 strcmp(insn->text, outcome->work.items[last_call].text) == 0) {
-                outcome->calls = (uint8_t)MIN(outcome->calls + 1, UINT8_MAX);
-                outcome->call_time += body->latency;
+                add_call(outcome, body);
             }
             last_callee = callee;
             last_call = i;
@@ -191,6 +224,12 @@ const struct outcome *laboratory_ask(struct laboratory *laboratory, const struct
     for (unsigned i = 0; i < baseline_count; i++)
         subtract(outcome, baselines[i], whole != NULL);
     trace_timed_path(laboratory, !whole, outcome);
+    if (!whole && !outcome->calls)
+        find_indirect_calls(laboratory, outcome);
+    if (outcome->listing.doubt)
+        laboratory->doubt = outcome->listing.doubt;
+    else if (!whole && outcome->supported && !outcome->listing.marked)
+        laboratory->doubt = "a probe has lost the comments that mark its parts";
     return outcome;
 }
 
@@ -263,7 +302,10 @@ ircost_status laboratory_settle(struct laboratory *laboratory, repeated_work *wo
                                 ircost_error *error)
 {
     for (;;) {
-        TRY(work(context, error));
+        ircost_status status = work(context, error);
+        if (laboratory->doubt)
+            return fail_on_misreading(laboratory->toolchain, laboratory->doubt, error);
+        TRY(status);
         if (laboratory->compiled == laboratory->experiments.count)
             return IRCOST_OK;
         while (laboratory->compiled < laboratory->experiments.count)

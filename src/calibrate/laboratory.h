@@ -43,6 +43,7 @@ struct laboratory {
     uint16_t assumed_bytes; /* likewise */
     VECTOR(struct experiment *) experiments;
     struct map numbers; /* by probe_key() */
+    const char *doubt;  /* about some listing; laboratory_settle() then fails */
     uint32_t compiled;  /* the experiments before this one have their assembly */
 };
 

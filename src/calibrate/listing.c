@@ -3,7 +3,11 @@
 #include "calibrate/template.h"
 #include "support/cost.h"
 
+#include "support/strings.h"
 #include <stdlib.h>
+
+#define ENCODING "encoding: ["
+#define RAW_INSN ".inst" /* an instruction as a number */
 
 struct parser {
     struct arena *arena;
@@ -11,10 +15,13 @@ struct parser {
     const char *ignored;
     uint16_t assumed_bytes;
     bool inside; /* past the function's label */
-    bool
-        in_pool; /* past the label of a pool or a table; other data is the same in every function */
-    bool pending; /* `insn` is still to be added: its comments may go on in the next lines */
-    struct machine_insn insn;
+    /* Past the label of a pool or a table. Other data is the same in every function. */
+    bool in_pool;
+    /* The instructions since the last encoding, which share the next: a packet, or a call with
+     * its companion. They are held until the next code, since comments can go on for lines. */
+    insn_list group;
+    uint32_t group_bytes;
+    bool group_is_sized;
     uint8_t section, values;
     struct listing listing;
 };
@@ -37,12 +44,11 @@ static const char *find_comment_sign(struct arena *arena, const char *assembly)
 /* The length of a local label that begins at `at`, as in ".LBB3_1", "LCPI3_0" or ".Lpcrel_hi7". */
 static size_t label_length(const char *at, bool starts_word)
 {
-    static const char *const starts[] = {".L",   "LBB",  "LCPI", "lCPI",
-                                         "LJTI", "$L__", "$BB",  "$CPI"};
+    static const char *const starts[] = {".L",   "L..",  "LBB", "LCPI", "lCPI",
+                                         "LJTI", "$L__", "$BB", "$CPI"};
     for (size_t i = 0; starts_word && i < COUNT_OF(starts); i++)
-        if (strncmp(at, starts[i], strlen(starts[i])) == 0)
-            return 1 + strspn(at + 1, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                      "0123456789_");
+        if (has_prefix(at, starts[i]))
+            return strlen(starts[i]) + strspn(at + strlen(starts[i]), SYMBOL_CHARACTERS);
     return 0;
 }
 
@@ -64,28 +70,52 @@ static const char *normalize(struct arena *arena, const char *code)
     return text_string(&text);
 }
 
-static void flush_insn(struct parser *parser)
+static void note_doubt(struct parser *parser, const char *doubt)
 {
-    if (parser->pending && (parser->insn.bytes || !parser->listing.encoded) &&
-        !list_matches(parser->ignored, word_of(parser->insn.text))) {
-        if (!parser->listing.encoded)
-            parser->insn.bytes = parser->assumed_bytes;
-        VECTOR_PUSH(parser->arena, parser->listing.insns, parser->insn);
+    if (!parser->listing.doubt)
+        parser->listing.doubt = doubt;
+}
+
+static void end_group(struct parser *parser)
+{
+    uint32_t count = parser->group.count;
+    if (count && !parser->group_is_sized)
+        note_doubt(parser, arena_format(parser->arena, "'%s' has no encoding",
+                                        parser->group.items[0].text));
+    if (!count && parser->group_bytes)
+        note_doubt(parser, "an encoding belongs to no instruction");
+    for (uint32_t i = 0; parser->group_bytes && i < count; i++) {
+        struct machine_insn insn = parser->group.items[i];
+        insn.bytes = (uint16_t)((parser->group_bytes + i) / count);
+        if (!list_matches(parser->ignored, word_of(insn.text)))
+            VECTOR_PUSH(parser->arena, parser->listing.insns, insn);
     }
-    parser->pending = false;
+    parser->group.count = parser->group_bytes = 0;
+    parser->group_is_sized = false;
+}
+
+/* `list` is what follows the "[" of "[0x01,A,A]". */
+static uint32_t count_encoded_bytes(const char *list)
+{
+    uint32_t count = *list != ']';
+    for (; *list && *list != ']'; list++)
+        count += *list == ',';
+    return count;
 }
 
 static void read_comment(struct parser *parser, const char *comment)
 {
-    const char *encoding = strstr(comment, "encoding: [");
-    if (encoding && parser->pending && !strstr(encoding, "[]")) {
-        parser->insn.bytes++;
-        for (; *encoding && *encoding != ']'; encoding++)
-            if (*encoding == ',')
-                parser->insn.bytes++;
+    const char *encoding = strstr(comment, ENCODING);
+    if (encoding) {
+        parser->group_bytes += count_encoded_bytes(encoding + strlen(ENCODING));
+        parser->group_is_sized = true;
     }
     if (strstr(comment, "Spill") || strstr(comment, "Reload"))
-        parser->insn.spills = true;
+        for (uint32_t i = 0; i < parser->group.count; i++)
+            parser->group.items[i].spills = true;
+    if (!strstr(comment, "probe:"))
+        return;
+    end_group(parser);
     if (strstr(comment, MARKER_SETUP)) {
         parser->section = SECTION_SETUP;
     } else if (strstr(comment, MARKER_VALUE)) {
@@ -94,7 +124,7 @@ static void read_comment(struct parser *parser, const char *comment)
     } else if (strstr(comment, MARKER_BEGIN)) {
         parser->section = SECTION_WORK;
         parser->listing.marked = true;
-    } else if (strstr(comment, "probe:")) {
+    } else {
         parser->section = SECTION_AFTER;
     }
 }
@@ -107,6 +137,8 @@ static void read_directive(struct parser *parser, const char *code)
     } data[] = {{".byte", 1}, {".short", 2}, {".hword", 2}, {".long", 4},
                 {".word", 4}, {".quad", 8},  {".xword", 8}};
     struct word name = {code, strcspn(code, " \t")};
+    if (parser->in_pool || strstr(code, "CPI"))
+        VECTOR_PUSH(parser->arena, parser->listing.pool, normalize(parser->arena, code));
     for (size_t i = 0; i < COUNT_OF(data); i++)
         if (parser->in_pool && word_is(name, data[i].name))
             parser->listing.data_bytes += data[i].bytes;
@@ -118,26 +150,43 @@ static void read_directive(struct parser *parser, const char *code)
     }
 }
 
+static bool is_instruction(const struct parser *parser, const char *code)
+{
+    /* Without encodings, only punctuation tells an instruction from the rest of a call. */
+    if (!parser->listing.encoded)
+        return strchr(code, ';') && !strchr("{}()", *code);
+    bool opens_packet = *code == '{' && !code[1 + strspn(code + 1, " \t")];
+    return !opens_packet && *code != '}';
+}
+
+static void read_instruction(struct parser *parser, const char *code)
+{
+    VECTOR_PUSH(parser->arena, parser->group,
+                (struct machine_insn){.text = normalize(parser->arena, code),
+                                      .section = parser->section,
+                                      .value = (uint8_t)(parser->values - 1),
+                                      .branches = strstr(code, "BB") != NULL,
+                                      .pooled = strstr(code, "CPI") != NULL});
+    if (!parser->listing.encoded)
+        parser->group_bytes = parser->assumed_bytes;
+    else if (has_prefix(code, RAW_INSN))
+        parser->group_bytes = has_prefix(code, RAW_INSN ".") ? 2 : 4;
+    parser->group_is_sized = parser->group_bytes != 0;
+}
+
 static void read_code(struct parser *parser, const char *code, bool indented)
 {
-    flush_insn(parser);
+    if (parser->group_is_sized || !indented)
+        end_group(parser);
     if (!indented)
         return;
-    bool is_raw = strncmp(code, ".inst", strlen(".inst")) == 0; /* an instruction as a number */
-    if (*code == '.' && !is_raw) {
+    if (*code == '.' && !has_prefix(code, RAW_INSN)) {
         read_directive(parser, code);
         return;
     }
-    /* Without encodings, only punctuation tells an instruction from the rest of a call. */
-    parser->pending = parser->listing.encoded || (strchr(code, ';') && !strchr("{}()", *code));
     parser->listing.has_table |= strstr(code, "JTI") || strstr(code, "brx");
-    parser->insn =
-        (struct machine_insn){.text = normalize(parser->arena, code),
-                              .bytes = is_raw ? (code[strlen(".inst")] == '.' ? 2 : 4) : 0,
-                              .section = parser->section,
-                              .value = (uint8_t)(parser->values - 1),
-                              .branches = strstr(code, "BB") != NULL,
-                              .pooled = strstr(code, "CPI") != NULL};
+    if (is_instruction(parser, code))
+        read_instruction(parser, code);
 }
 
 /* Returns false past the function's end. */
@@ -154,6 +203,8 @@ static bool read_line(struct parser *parser, char *line)
         return false;
     if (!parser->inside) {
         parser->inside = code == line && (*line == '{' || strstr(line, "probe_"));
+        if (*code == '.' && code > line && strstr(code, "CPI"))
+            read_directive(parser, code);
         return true;
     }
     parser->listing.has_table |= code == line && strstr(line, "JTI");
@@ -172,7 +223,7 @@ struct listing listing_parse(struct arena *arena, const char *assembly, const ch
     struct parser parser = {.arena = arena,
                             .comment = find_comment_sign(scratch, assembly),
                             .ignored = ignored,
-                            .listing = {.encoded = strstr(assembly, "encoding: [") != NULL},
+                            .listing = {.encoded = strstr(assembly, ENCODING) != NULL},
                             .assumed_bytes = assumed_bytes};
     char *line = arena_copy_text(scratch, assembly, strlen(assembly));
     for (bool more = true; more;) {
@@ -182,7 +233,7 @@ struct listing listing_parse(struct arena *arena, const char *assembly, const ch
         more = read_line(&parser, line) && more;
         line += length + more;
     }
-    flush_insn(&parser);
+    end_group(&parser);
     arena_free(scratch);
     return parser.listing;
 }

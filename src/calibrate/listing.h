@@ -1,9 +1,12 @@
 /* One function of llc's assembly, cut up at the probe's markers. Nothing here knows an instruction
- * set: it relies only on the comments that llc writes for every one. */
+ * set: it relies only on the comments that llc writes for every one. Each line of code must be
+ * accounted for by an encoding, and each encoding by a line, or the listing is in doubt. */
 #ifndef IRCOST_CALIBRATE_LISTING_H
 #define IRCOST_CALIBRATE_LISTING_H
 
 #include "target/scanner.h"
+
+#define SYMBOL_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 enum section { SECTION_BEFORE, SECTION_SETUP, SECTION_VALUE, SECTION_WORK, SECTION_AFTER };
 
@@ -21,7 +24,9 @@ typedef VECTOR(struct machine_insn) insn_list;
 
 struct listing {
     insn_list insns;
-    bool marked; /* it has a marker that begins the work */
+    VECTOR(const char *) pool; /* the directives of its constant pools and tables */
+    const char *doubt;         /* the first sign that it was misread, as a phrase; or NULL */
+    bool marked;               /* it has a marker that begins the work */
     bool has_table;
     bool encoded;                /* so the back end can write an object file too */
     uint32_t data_bytes;         /* pools and tables inside the function */

@@ -8,7 +8,9 @@
 
 typedef VECTOR(const char *) argument_list;
 
-const char *text_after(struct arena *arena, const char *text, const char *before, const char *ends)
+/* The text between the first `before` and the next of the characters `ends`; or NULL. */
+static const char *text_after(struct arena *arena, const char *text, const char *before,
+                              const char *ends)
 {
     const char *found = strstr(text, before);
     if (!found)
@@ -82,7 +84,7 @@ static ircost_status check_names(struct arena *arena, const struct toolchain *to
     TRY(process_run(arena, (const char *[]){toolchain->llc, triple, "-mcpu=help", NULL}, NULL, 0,
                     &result, error));
     const char *cpus = strstr(result.messages.chars, "Available CPUs");
-    if (!cpus)
+    if (!cpus && result.status)
         return fail_with(error, IRCOST_BAD_ARGUMENT,
                          "LLVM %s has no back end for the triple '%s'; '%s --version' lists them",
                          toolchain->version, toolchain->triple, toolchain->llc);
@@ -92,7 +94,7 @@ static ircost_status check_names(struct arena *arena, const struct toolchain *to
         if (feature.chars[0] != '+' && feature.chars[0] != '-')
             return fail_with(error, IRCOST_BAD_ARGUMENT,
                              "a feature begins with + or -, as in +%.*s", WORD_ARGUMENTS(feature));
-        TRY(check_listed(toolchain, strstr(cpus, "Available features"), "feature",
+        TRY(check_listed(toolchain, strstr(result.messages.chars, "Available features"), "feature",
                          (struct word){feature.chars + 1, feature.length - 1}, error));
     }
     return IRCOST_OK;

@@ -32,7 +32,4 @@ ircost_status toolchain_open(struct arena *arena, const char *triple, const char
 ircost_status toolchain_find(struct arena *arena, const char *name, const char **path,
                              ircost_error *error);
 
-/* The text between the first `before` and the next of the characters `ends`; or NULL. */
-const char *text_after(struct arena *arena, const char *text, const char *before, const char *ends);
-
 #endif
