@@ -12,7 +12,7 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define DIGITS "0123456789"
 
-enum { QUOTED_BYTES = 40, LARGEST_EXPONENT = 400 };
+enum { QUOTED_BYTES = 40, LARGEST_EXPONENT = 400, LONGEST_NAME = 128 };
 
 static size_t word_length(const char *text)
 {
@@ -131,6 +131,12 @@ static bool take_decimal(struct query *query, double *value)
     return true;
 }
 
+/* As a signed or as an unsigned number. */
+static bool fits_in(int64_t value, uint32_t bits)
+{
+    return bits >= 64 || sign_extend((uint64_t)value, bits) == value || !((uint64_t)value >> bits);
+}
+
 /* A float or a double is written in decimal; any float may be written as its bits, in hex. */
 static bool take_constant(struct query *query, struct value_type type, int64_t *bits)
 {
@@ -138,8 +144,11 @@ static bool take_constant(struct query *query, struct value_type type, int64_t *
         return false;
     double wide = 0;
     if (!is_floating(type) || has_prefix(query->cursor, "0x")) {
-        if (!query_take_integer(query, bits))
+        const char *start = query->cursor;
+        if (!query_take_integer(query, bits) || !fits_in(*bits, type.bits)) {
+            query->cursor = start;
             return false;
+        }
     } else if ((type.bits != 32 && type.bits != 64) || !take_decimal(query, &wide)) {
         return false;
     } else if (type.bits == 64) {
@@ -159,11 +168,22 @@ static void take_flags(struct query *query)
     static const struct {
         const char *word;
         uint32_t flags;
-    } words[] = {{"nuw", IR_NUW},         {"nsw", IR_NSW},
-                 {"exact", IR_EXACT},     {"disjoint", IR_DISJOINT},
-                 {"nneg", IR_NNEG},       {"fast", IR_REASSOC | IR_CONTRACT | IR_NO_NANS},
-                 {"reassoc", IR_REASSOC}, {"contract", IR_CONTRACT},
-                 {"nnan", IR_NO_NANS}};
+    } words[] = {{"nuw", IR_NUW},
+                 {"nsw", IR_NSW},
+                 {"exact", IR_EXACT},
+                 {"disjoint", IR_DISJOINT},
+                 {"nneg", IR_NNEG},
+                 {"fast", IR_REASSOC | IR_CONTRACT | IR_NO_NANS},
+                 {"reassoc", IR_REASSOC},
+                 {"contract", IR_CONTRACT},
+                 {"nnan", IR_NO_NANS},
+                 {"volatile", IR_VOLATILE},
+                 /* These change no cost. */
+                 {"ninf", 0},
+                 {"nsz", 0},
+                 {"arcp", 0},
+                 {"afn", 0},
+                 {"samesign", 0}};
     for (size_t i = 0; i < COUNT_OF(words);) {
         bool taken = query_take(query, words[i].word);
         query->flags |= taken ? words[i].flags : 0;
@@ -216,7 +236,7 @@ ircost_status query_read_operation(struct query *query)
 {
     query_take(query, "@");
     size_t length = word_length(query->cursor);
-    char name[128] = "";
+    char name[LONGEST_NAME] = "";
     memcpy(name, query->cursor, length < sizeof name ? length : 0);
     operation what = operation_named(name);
     char *dot = strrchr(name, '.');
@@ -247,22 +267,36 @@ ircost_status query_read_operation(struct query *query)
 }
 
 /* Of the suffixes by which an intrinsic's name gives its types: i64, f32, v4i32, nxv2f64. */
-static bool unmangle(const char *suffix, struct value_type *type)
+static bool unmangle_lane(const char *suffix, struct value_type *type)
 {
-    char *rest = NULL;
+    static const char *const floats[][2] = {
+        {"f16", "half"},     {"bf16", "bfloat"}, {"f32", "float"},        {"f64", "double"},
+        {"f80", "x86_fp80"}, {"f128", "fp128"},  {"ppcf128", "ppc_fp128"}};
+    size_t length = strspn(suffix, LETTERS DIGITS);
+    const char *spelling = *suffix == 'i' ? suffix : "";
+    for (size_t i = 0; i < COUNT_OF(floats); i++)
+        if (strlen(floats[i][0]) == length && has_prefix(suffix, floats[i][0]))
+            spelling = floats[i][1];
+    return value_type_parse(&spelling, type);
+}
+
+/* Leaves *type as it is if the suffix is no type. */
+static void unmangle(const char *suffix, struct value_type *type)
+{
     bool scalable = has_prefix(suffix, "nxv");
     unsigned long lanes = 0;
     if (scalable || *suffix == 'v') {
-        lanes = strtoul(suffix + (scalable ? 3 : 1), &rest, 10);
+        char *rest = NULL;
+        lanes = strtoul(suffix + strlen(scalable ? "nxv" : "v"), &rest, 10);
+        if (!lanes || lanes > MAX_VECTOR_LANES)
+            return;
         suffix = rest;
     }
-    unsigned long bits = *suffix == 'i' || *suffix == 'f' ? strtoul(suffix + 1, &rest, 10) : 0;
-    if (!bits || bits > MAX_INTEGER_BITS || lanes > MAX_VECTOR_LANES)
-        return false;
-    *type = *suffix == 'i' ? integer_type((uint32_t)bits) : float_type((uint32_t)bits);
-    *type = with_lanes(*type, (uint32_t)lanes);
+    struct value_type lane;
+    if (!unmangle_lane(suffix, &lane))
+        return;
+    *type = with_lanes(lane, (uint32_t)lanes);
     type->scalable = scalable;
-    return true;
 }
 
 static void take_mangled_types(struct query *query, const char *name)
@@ -312,7 +346,8 @@ static ircost_status read_operands(struct query *query, const char *roles)
         if (take_constant(query, operand_type(query, roles[i]), &query->constants[1 + i]))
             nodes[1 + i].kind = SHAPE_IMMEDIATE;
         else if ((lone && *query->cursor != '%') || !query_take_name(query))
-            return query_expected(query, "a constant of at most 64 bits, or a name such as %x");
+            return query_expected(
+                query, "a constant that fits the type and 64 bits, or a name such as %x");
         if (lone)
             break;
         if (i + 1 < arity && !query_take(query, ","))
@@ -340,6 +375,31 @@ static bool needs_constant(const struct shape_node *node)
            (node->kind == SHAPE_ADDRESS && ((uint32_t)node->code & offset));
 }
 
+/* The letter that its parent's signature has for a node; 0 for the root. */
+static char role_of(const struct shape *shape, uint32_t node)
+{
+    for (uint32_t parent = 0; parent < node; parent++) {
+        const struct shape_node *above = &shape->nodes[parent];
+        if (above->kind != SHAPE_OPERATION && above->kind != SHAPE_IDIOM)
+            continue;
+        for (uint32_t i = 0, child = parent + 1; i < above->child_count; i++) {
+            if (child == node)
+                return operation_signature(shape_operation(above))[2 + i];
+            child += shape->nodes[child].size;
+        }
+    }
+    return 0;
+}
+
+/* An offset or a lane's number is an integer, whatever the operation's type. */
+static struct value_type constant_type(const struct query *query, uint32_t at)
+{
+    const struct shape_node *node = &query->shape.nodes[at];
+    if (node->kind == SHAPE_ADDRESS || role_of(&query->shape, at) == 'I')
+        return integer_type(64);
+    return node->type == SHAPE_U ? query->second : query->type;
+}
+
 /* The constants follow the types, in order; the last one serves for any that remain. */
 static ircost_status read_pattern(struct query *query)
 {
@@ -358,13 +418,13 @@ static ircost_status read_pattern(struct query *query)
         const struct shape_node *node = &shape->nodes[i];
         if (!needs_constant(node))
             continue;
-        struct value_type type = node->type == SHAPE_U ? query->second : query->type;
         query_take(query, ",");
         if (previous && query_at_end(query))
             query->constants[i] = *previous;
-        else if (!take_constant(query, node->kind == SHAPE_ADDRESS ? integer_type(64) : type,
-                                &query->constants[i]))
-            return query_expected(query, "the value of the pattern's constant, after its types");
+        else if (!take_constant(query, constant_type(query, i), &query->constants[i]))
+            return query_expected(
+                query,
+                "the value of the pattern's constant, after its types and within their range");
         previous = &query->constants[i];
     }
     return IRCOST_OK;
