@@ -25,6 +25,11 @@ def add_ircost_option(parser: argparse.ArgumentParser) -> None:
                         help="the program (default: the release build)")
 
 
+def processor_flag(triple: str, cpu: str) -> str:
+    """How clang is told the processor."""
+    return f"-march={cpu}" if triple.startswith("x86_64") else f"-mcpu={cpu}"
+
+
 def unpacked(package: str, archive: tuple[str, ...] = ()) -> Path:
     """The files of a Debian package. It is not installed, so no root is needed and nothing runs.
 

@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import CACHE, add_ircost_option, run, unpacked
+from common import CACHE, add_ircost_option, processor_flag, run, unpacked
 from units import UNITS, Unit
 
 
@@ -29,7 +29,7 @@ class Platform:
 
 def platform_of(triple: str, cpu: str) -> Platform:
     """The flags that people build with there: -O2 for Linux, -Os and newlib for bare metal."""
-    processor = f"-march={cpu}" if triple.startswith("x86_64") else f"-mcpu={cpu}"
+    processor = processor_flag(triple, cpu)
     named = () if cpu.startswith("generic") and not triple.startswith("bpf") else (processor,)
     if "linux" in triple:
         debian_triple = triple.replace("-unknown-", "-").replace("-pc-", "-")

@@ -8,12 +8,10 @@ import argparse
 import json
 import re
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-from common import ROOT, add_ircost_option, run  # noqa: E402
+from common import ROOT, add_ircost_option, run
 
 SOURCES = ROOT / "bench/kernels"
 FLAGS = ["-O2", "-march=native", "-fno-unroll-loops", "-fno-vectorize", "-fno-slp-vectorize",

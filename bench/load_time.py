@@ -8,8 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-sys.dont_write_bytecode = True
-from common import ROOT, run  # noqa: E402
+from common import ROOT, run
 
 RUNS = 9
 

@@ -7,13 +7,13 @@
 
 import argparse
 import re
-import resource
 import tempfile
 from pathlib import Path
 
 from common import add_ircost_option, run
 from corpus import build, shipped_platform
 from rewriting import optimize
+from timed import children_seconds
 
 LABEL = re.compile(r"(\.LBB\d+_\d+):\s*(?:#|//|@) %(\S+)")
 INSTRUCTION = re.compile(r"\t[a-z]")
@@ -82,10 +82,10 @@ def measure_scale(options: argparse.Namespace, scratch: Path) -> None:
     for name, lines in (("10,000 blocks", many_loops()), ("200 uses", many_uses())):
         (scratch / "in.ll").write_text("\n".join(lines))
         for cpu in options.cpu or ["skylake", "neoverse-n1"]:
-            before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+            before = children_seconds()
             accepted = optimize(options.ircost, scratch / "in.ll", scratch / "out.bc", "--only",
                                 "lsr", "--cpu", cpu)
-            seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+            seconds = children_seconds() - before
             print(f"{name} on {cpu}: {len(accepted)} rewritten in {seconds:.2f} s of CPU time")
 
 

@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import CACHE, ROOT, run, unpacked
+from common import CACHE, ROOT, processor_flag, run, unpacked
 
 TRIPLES = {
     "x86-64": "x86_64-linux-gnu",
@@ -45,8 +45,7 @@ def compiled(source: Path, cpu: str, stage: Stage, *flags: str) -> Path:
     if not module.exists():
         module.parent.mkdir(parents=True, exist_ok=True)
         partial = module.with_suffix(".partial")
-        run("clang-22", f"--target={triple}",
-            f"-march={cpu}" if triple.startswith("x86_64") else f"-mcpu={cpu}", *stage.flags,
+        run("clang-22", f"--target={triple}", processor_flag(triple, cpu), *stage.flags,
             "-w", "-ffp-contract=off", "-fno-discard-value-names", *flags, "-emit-llvm", "-c",
             source, "-o", partial)
         if stage.passes:

@@ -1,13 +1,18 @@
-"""CPU time of a command, which a busy machine disturbs less than the clock."""
+"""CPU time of commands, which a busy machine disturbs less than the clock."""
 
 import resource
 
 from common import run
 
 
+def children_seconds() -> float:
+    """What all finished commands have taken so far."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def timed_run(*command: object) -> tuple[float, str]:
     """The seconds that the command took, and its output."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = children_seconds()
     output = run(*command)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, output
+    return children_seconds() - before, output
