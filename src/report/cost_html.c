@@ -37,16 +37,21 @@ static void put_lines_of(struct writer *writer, uint32_t location)
         writer->last_line = MAX(writer->last_line, outermost.line);
 }
 
+static void put_measures(struct json *json, const ircost_cost *cost)
+{
+    json_put_integer(json, NULL, cost->insns);
+    json_put_integer(json, NULL, cost->bytes);
+    json_put_thousandths(json, NULL, cost->latency);
+    json_put_thousandths(json, NULL, cost->throughput);
+}
+
 static void put_instruction(struct writer *writer, ir_ref insn)
 {
     struct json *json = &writer->json;
     const struct analysis *analysis = writer->priced->analysis;
     const struct insn_cost *cost = &analysis->insns[insn];
     json_begin_array(json, NULL);
-    json_put_integer(json, NULL, cost->cost.insns);
-    json_put_integer(json, NULL, cost->cost.bytes);
-    json_put_thousandths(json, NULL, cost->cost.latency);
-    json_put_thousandths(json, NULL, cost->cost.throughput);
+    put_measures(json, &cost->cost);
     json_put_string(json, NULL, writer->priced->text[insn]);
     struct text why = {.arena = writer->priced->arena};
     text_add(&why, source_has_price(cost->cost.source) ? rule_name(cost->rule)
@@ -88,8 +93,7 @@ static void put_overheads(struct json *json, const struct analysis *analysis)
             continue;
         json_begin_array(json, NULL);
         json_put_string(json, NULL, overhead_name(i));
-        json_put_integer(json, NULL, analysis->overheads[i].insns);
-        json_put_integer(json, NULL, analysis->overheads[i].bytes);
+        put_measures(json, &analysis->overheads[i]);
         json_end_array(json);
     }
     json_end_array(json);

@@ -3,9 +3,10 @@
  *
  *   {"blocks": [[name, loop header or null, [[insns, bytes, latency, throughput, text, why,
  *                                             line written on, line of the outermost call]]]],
- *    "overheads": [[name, insns, bytes]], "files": [path], "lines": [[file, number, text]]}
+ *    "overheads": [[name, insns, bytes, latency, throughput]],
+ *    "files": [path], "lines": [[file, number, text]]}
  *
- * An instruction's lines are places in "lines", or -1. */
+ * An instruction's lines are places in "lines", or -1. The first of them opens the function. */
 #ifndef IRCOST_REPORT_COST_HTML_H
 #define IRCOST_REPORT_COST_HTML_H
 

@@ -150,19 +150,22 @@ function irRow([count, bytes, latency, throughput, text, why, ...lines]) {
 function irPane(code) {
   const rows = code.blocks.flatMap(([name, loop, insns]) =>
     [remark("label", `${name}:${loop === null ? "" : `  ; in loop %${loop}`}`), ...insns.map(irRow)]);
-  for (const [name, , bytes] of code.overheads)
-    rows.push({ kind: "label", cells: ["", "", whole(bytes), `overhead: ${name}`] });
+  for (const [name, , bytes, latency, throughput] of code.overheads)
+    rows.push({ kind: "label", cells: [amount(throughput, cycles), amount(latency, cycles), whole(bytes),
+                                       `overhead: ${name}`] });
   return new Pane("ir", ["thru", "lat", "bytes", "LLVM IR"], rows);
 }
 
-// A line's cost includes what was inlined at it.
+// A line's cost includes what was inlined at it. The opening line also has what has no line.
 function sourcePane(code) {
   const lines = code.lines.map(([file, number, text], index) =>
     ({ file, number, text, index, costs: [0, 0, 0, 0] }));
   for (const [, , insns] of code.blocks)
     for (const insn of insns)
-      for (const index of new Set(insn.slice(-2)))
+      for (const index of new Set(insn.at(-1) < 0 && insn.at(-2) < 0 ? [0] : insn.slice(-2)))
         lines[index]?.costs.forEach((_, at, costs) => (costs[at] += insn[at]));
+  for (const [, ...overhead] of code.overheads)
+    lines[0].costs.forEach((_, at, costs) => (costs[at] += overhead[at]));
   lines.sort((a, b) => a.file - b.file || a.number - b.number);
   const rows = lines.flatMap(({ file, number, text, index, costs }, at) => {
     const before = lines[at - 1];
