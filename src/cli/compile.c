@@ -24,6 +24,7 @@ struct compilation {
     word_list flags;             /* the database's that are still in use */
     const char *cpu_option;      /* "-mcpu=" or "-march="; NULL to leave clang's default */
     const char *lacking_headers; /* what clang said, once the C library is left out; else NULL */
+    bool without_gpu_library;
 };
 
 bool is_source_path(const char *path)
@@ -162,6 +163,16 @@ static bool adapt_headers(struct compilation *compilation, const char *said)
     return true;
 }
 
+/* An older clang wants ROCm even where it links nothing. */
+static bool adapt_gpu_library(struct compilation *compilation, const char *said)
+{
+    if (compilation->without_gpu_library || !strstr(said, "pass -nogpulib"))
+        return false;
+    compilation->without_gpu_library = true;
+    VECTOR_PUSH(compilation->arena, compilation->flags, "-nogpulib");
+    return true;
+}
+
 static enum exit_status fail_to_compile(const struct compilation *compilation, const char *said)
 {
     const struct target *target = compilation->target;
@@ -210,7 +221,7 @@ enum exit_status compile_source(struct cli *cli, const struct input_file *input,
         if (!*said)
             return cli_fail(cli, "%s: %s", input->name, error.message);
         if (!adapt_flags(&compilation, said) && !adapt_cpu(&compilation, said) &&
-            !adapt_headers(&compilation, said))
+            !adapt_headers(&compilation, said) && !adapt_gpu_library(&compilation, said))
             return fail_to_compile(&compilation, said);
     }
     *bitcode = result.output;

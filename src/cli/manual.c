@@ -27,6 +27,8 @@ void manual_begin(struct text *out)
              "else each function's own processor and features;\nelse the baseline of the triple.\n"
              "Results go to standard output and warnings to standard error.\n"
              "The file name\n.B \\-\nis standard input.\n"
+             ".PP\nA FILE is LLVM IR or bitcode, C or C++, a folder of .ll and .bc files,\n"
+             "or a compile_commands.json.\n"
              ".SH COMMANDS\n");
 }
 
@@ -49,6 +51,7 @@ void manual_add_command(struct text *out, const struct command *command,
 {
     text_format(out, ".SS ircost %s ", command->name);
     add_roff(out, command->operands);
+    add_roff(out, command->shared & TAKES_SOURCE ? " [-- COMPILER FLAGS]" : "");
     text_add(out, "\n");
     add_roff(out, command->summary);
     if (command->description) {
@@ -68,6 +71,9 @@ void manual_end(struct text *out)
 {
     text_add(out, ".SH ENVIRONMENT\n"
                   ".TP\n.B IRCOST_TARGET_PATH\nFolders of target files, with colons between them.\n"
+                  ".TP\n.B XDG_DATA_HOME\nIts folder ircost/targets holds calibrated targets.\n"
+                  ".TP\n.BR IRCOST_COUNTS \", \" IRCOST_LABEL\n"
+                  "Where an instrumented program writes its counts, and under what name.\n"
                   ".TP\n.B IRCOST_CLANG\nThe compiler for C and C++ input.\n"
                   ".TP\n.B NO_COLOR\nIf set, no colour is used.\n"
                   ".TP\n.B COLUMNS\nThe width to fit tables to.\n"
