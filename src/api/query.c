@@ -83,11 +83,10 @@ static void answer_from_row(const struct query *query, struct answer *answer)
     int64_t value = 0;
     for (uint32_t i = 0; i < query->shape.node_count; i++)
         value = query->constants[i] ? query->constants[i] : value;
-    struct immediate immediate = immediate_classify(value, query->type);
     const struct row *row = NULL;
     for (uint32_t i = 0; query->shape.text && i < target->shape_count && !row; i++)
         if (strcmp(target->shapes[i].text, query->shape.text) == 0)
-            row = first_fitting_row(target_rows(target, i, query->type, query->second), &immediate,
+            row = first_fitting_row(target_rows(target, i, query->type, query->second), &value,
                                     query->level);
     struct quote quote = {.cost.source = IRCOST_UNKNOWN};
     if (row)

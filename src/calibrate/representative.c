@@ -19,7 +19,7 @@ static void offer(struct search *search, uint64_t bits)
         value = (int64_t)(((bits & (2 * sign - 1)) ^ sign) - sign);
     }
     struct immediate immediate = immediate_classify(value, search->type);
-    if (!value || !guard_admits(search->guard, immediate))
+    if (!value || !guard_admits(search->guard, value, search->type))
         return;
     /* An aligned offset is the easier one; for other constants alignment means nothing. */
     uint32_t forms = immediate.forms & (1U << FORM_ALIGNED);

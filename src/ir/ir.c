@@ -36,16 +36,7 @@ bool ir_immediate(const struct ir_module *module, ir_ref value, int64_t *bits)
     if (constant->kind != IR_CONSTANT_INTEGER && constant->kind != IR_CONSTANT_FLOAT)
         return false;
     *bits = sign_extend(constant->bits, width);
-    return wide_value_fits(constant, width);
-}
-
-struct ir_gep_walk ir_gep_begin(const struct ir_function *function, ir_ref gep)
-{
-    return (struct ir_gep_walk){.module = function->module,
-                                .operands = ir_operands(function, gep),
-                                .count = function->insns[gep].operand_count,
-                                .next = 1,
-                                .type = function->insns[gep].detail};
+    return width <= 64 || wide_value_fits(constant, width);
 }
 
 bool ir_gep_next(struct ir_gep_walk *walk)

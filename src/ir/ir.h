@@ -7,7 +7,7 @@
 #ifndef IRCOST_IR_IR_H
 #define IRCOST_IR_IR_H
 
-#include "support/arena.h"
+#include "support/map.h"
 #include "support/opcode.h"
 #include "support/value_type.h"
 
@@ -17,6 +17,7 @@
  * IR_CONSTANT set. */
 typedef uint32_t ir_ref;
 #define IR_CONSTANT UINT32_C(0x80000000)
+#define IR_BLOCK UINT32_C(0x80000000) /* in a function's `places` */
 
 enum ir_type_kind {
     IR_TYPE_VOID,
@@ -114,7 +115,7 @@ enum ir_parameter_flag {
 
 struct ir_parameter {
     uint32_t flags;
-    uint32_t pointee; /* the type behind a byval pointer */
+    uint32_t pointee; /* the type behind a byval or sret pointer */
 };
 
 enum ir_linkage {
@@ -239,6 +240,7 @@ struct ir_function {
     int32_t *words;        /* lists, each a count and that many items; -1 is an undefined lane */
     struct ir_name *names; /* of each instruction; NULL unless imported */
     void **origins;        /* of each instruction */
+    struct map places; /* from an origin to its instruction, or to its block with IR_BLOCK set */
 };
 
 static inline bool ir_is_constant(ir_ref value)
@@ -300,6 +302,19 @@ static inline const struct ir_global *ir_function_global(const struct ir_functio
     return &function->module->globals.items[function->global];
 }
 
+/* The instruction or the argument with this origin; IR_NONE if the function has none. */
+static inline ir_ref ir_insn_of(const struct ir_function *function, const void *origin)
+{
+    uint32_t place = map_get(&function->places, (uintptr_t)origin);
+    return place & IR_BLOCK ? IR_NONE : place;
+}
+
+static inline uint32_t ir_block_of(const struct ir_function *function, const void *origin)
+{
+    uint32_t place = map_get(&function->places, (uintptr_t)origin);
+    return place != MAP_ABSENT && (place & IR_BLOCK) ? place & ~IR_BLOCK : IR_NONE;
+}
+
 static inline int64_t sign_extend(uint64_t bits, uint32_t width)
 {
     if (width == 0 || width >= 64)
@@ -325,7 +340,15 @@ struct ir_gep_walk {
     int64_t scale;
 };
 
-struct ir_gep_walk ir_gep_begin(const struct ir_function *function, ir_ref gep);
+static inline struct ir_gep_walk ir_gep_begin(const struct ir_function *function, ir_ref gep)
+{
+    return (struct ir_gep_walk){.module = function->module,
+                                .operands = ir_operands(function, gep),
+                                .count = function->insns[gep].operand_count,
+                                .next = 1,
+                                .type = function->insns[gep].detail};
+}
+
 /* Moves to the next index that is not a known integer. At the end `offset` is complete. */
 bool ir_gep_next(struct ir_gep_walk *walk);
 /* Strips casts and constant GEPs from a constant address, adding what they offset to *offset. */

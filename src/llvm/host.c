@@ -23,7 +23,6 @@ struct ircost_analysis {
     ircost_module *module;
     const ircost_target *target;
     const struct analysis *costs;
-    struct map insns, blocks; /* LLVM's pointers to indices */
 };
 
 unsigned ircost_llvm_version(void)
@@ -48,7 +47,7 @@ static ircost_status open_module(void *context)
     uint32_t pointer_bits = 0;
     TRY(host_targets_begin(&module->targets, module->arena, module->llvm, opening->target,
                            &pointer_bits, opening->error));
-    return importer_new(module->llvm, 0, pointer_bits, &module->importer, opening->error);
+    return importer_new(module->llvm, IMPORT_BARE, pointer_bits, &module->importer, opening->error);
 }
 
 ircost_status ircost_module_open(LLVMModuleRef module, const ircost_target *target,
@@ -101,12 +100,6 @@ static ircost_status analyse(void *context)
     analysis->module = work->module;
     analysis->target = work->target;
     analysis->costs = analyze_function(arena, work->target->model, function);
-    map_reserve(arena, &analysis->insns, function->insn_count + 1);
-    map_reserve(arena, &analysis->blocks, function->block_count + 1);
-    for (ir_ref i = function->argument_count; i < function->insn_count; i++)
-        *map_slot(arena, &analysis->insns, (uintptr_t)function->origins[i]) = i;
-    for (uint32_t i = 0; i < function->block_count; i++)
-        *map_slot(arena, &analysis->blocks, (uintptr_t)function->blocks[i].origin) = i;
     return IRCOST_OK;
 }
 
@@ -145,8 +138,15 @@ const ircost_cost *ircost_function_cost(const ircost_analysis *analysis)
 
 const ircost_cost *ircost_block_cost(const ircost_analysis *analysis, LLVMBasicBlockRef block)
 {
-    uint32_t index = map_get(&analysis->blocks, (uintptr_t)block);
-    return index == MAP_ABSENT ? NULL : &analysis->costs->blocks[index].cost;
+    uint32_t index = ir_block_of(analysis->costs->function, block);
+    return index == IR_NONE ? NULL : &analysis->costs->blocks[index].cost;
+}
+
+/* IR_NONE for any value but an instruction of the compact IR. */
+static ir_ref index_of_instruction(const ircost_analysis *analysis, LLVMValueRef instruction)
+{
+    ir_ref insn = ir_insn_of(analysis->costs->function, instruction);
+    return insn < analysis->costs->function->argument_count ? IR_NONE : insn;
 }
 
 /* Debug intrinsics are in the function, but not in the compact IR. */
@@ -162,15 +162,15 @@ static const ircost_cost *cost_if_debug_intrinsic(const ircost_analysis *analysi
 const ircost_cost *ircost_instruction_cost(const ircost_analysis *analysis,
                                            LLVMValueRef instruction)
 {
-    ir_ref insn = map_get(&analysis->insns, (uintptr_t)instruction);
-    return insn == MAP_ABSENT ? cost_if_debug_intrinsic(analysis, instruction)
-                              : &analysis->costs->insns[insn].cost;
+    ir_ref insn = index_of_instruction(analysis, instruction);
+    return insn == IR_NONE ? cost_if_debug_intrinsic(analysis, instruction)
+                           : &analysis->costs->insns[insn].cost;
 }
 
 LLVMValueRef ircost_folded_into(const ircost_analysis *analysis, LLVMValueRef instruction)
 {
-    ir_ref insn = map_get(&analysis->insns, (uintptr_t)instruction);
-    ir_ref payer = insn == MAP_ABSENT ? IR_NONE : analysis->costs->insns[insn].folded_into;
+    ir_ref insn = index_of_instruction(analysis, instruction);
+    ir_ref payer = insn == IR_NONE ? IR_NONE : analysis->costs->insns[insn].folded_into;
     return payer == IR_NONE ? NULL : analysis->costs->function->origins[payer];
 }
 
@@ -187,8 +187,8 @@ const ircost_cost *ircost_overhead(const ircost_analysis *analysis, uint32_t ind
 int64_t ircost_loop_cycles(const ircost_analysis *analysis, LLVMBasicBlockRef header)
 {
     const struct flow *flow = analysis->costs->flow;
-    uint32_t block = map_get(&analysis->blocks, (uintptr_t)header);
-    uint32_t loop = block == MAP_ABSENT ? IR_NONE : flow->blocks[block].loop;
+    uint32_t block = ir_block_of(analysis->costs->function, header);
+    uint32_t loop = block == IR_NONE ? IR_NONE : flow->blocks[block].loop;
     if (loop == IR_NONE || flow->loops[loop].header != block)
         return -1;
     return analysis->costs->loops[loop].cycles;
@@ -202,7 +202,7 @@ static ircost_status find_instruction(const ircost_analysis *analysis, LLVMValue
     if (!present)
         return fail_with(error, IRCOST_BAD_ARGUMENT,
                          "the value is not an instruction of the analysed function");
-    *insn = map_get(&analysis->insns, (uintptr_t)instruction);
+    *insn = index_of_instruction(analysis, instruction);
     if (*insn == IR_NONE)
         *cost = *present;
     return IRCOST_OK;
@@ -304,8 +304,8 @@ ircost_status ircost_duplication_cost(const ircost_analysis *analysis, LLVMBasic
 {
     if (!analysis || !cost)
         return fail_for_null(__func__, error);
-    uint32_t index = map_get(&analysis->blocks, (uintptr_t)block);
-    if (index == MAP_ABSENT)
+    uint32_t index = ir_block_of(analysis->costs->function, block);
+    if (index == IR_NONE)
         return fail_with(error, IRCOST_BAD_ARGUMENT, "the block is not in the analysed function");
     *cost = price_duplication(analysis->costs, index);
     return IRCOST_OK;

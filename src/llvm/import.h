@@ -17,13 +17,16 @@
 enum { IMPORT_MAX_NESTING = 1000 }; /* of types, and of constants */
 
 enum import_option {
-    IMPORT_NAMES = 1 << 0, /* of instructions; blocks always have theirs */
+    IMPORT_NAMES = 1 << 0, /* of instructions; blocks have theirs without it */
     IMPORT_LOCATIONS = 1 << 1,
     /* Of every global that is imported, and so of every global that those name. */
     IMPORT_INITIALIZERS = 1 << 2,
     /* Before LLVM 18, wrap and fast-math flags cost microseconds each, and are read only if asked
      * for. So is IR_LOOP_HINTED, on any version. */
     IMPORT_EXACT_FLAGS = 1 << 3,
+    /* For the model alone. Blocks get neither names nor numbers, and accesses have TBAA types only
+     * in blocks where a store meets another access, since the model compares no others. */
+    IMPORT_BARE = 1 << 4,
 };
 
 struct importer;

@@ -144,7 +144,7 @@ struct ir_parameter parameter_of(struct importer *importer, LLVMValueRef holder,
         unsigned kind = LLVMGetEnumAttributeKind(list.items[i]);
         uint32_t flag = kind < ATTRIBUTE_KINDS ? importer->parameter_flags[kind] : 0;
         parameter.flags |= flag;
-        if (flag == IR_BYVAL)
+        if (flag == IR_BYVAL || flag == IR_SRET)
             parameter.pointee = intern_type(importer, LLVMGetTypeAttributeValue(list.items[i]));
     }
     return parameter;

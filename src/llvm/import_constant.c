@@ -239,11 +239,8 @@ static void describe_constant(struct importer *importer, struct ir_constant *con
     }
 }
 
-ir_ref intern_constant(struct importer *importer, LLVMValueRef value)
+ir_ref import_new_constant(struct importer *importer, LLVMValueRef value)
 {
-    ir_ref known = map_get(&importer->constants, pointer_key(value));
-    if (known != MAP_ABSENT)
-        return known;
     struct ir_constant constant = {.kind = IR_CONSTANT_OTHER,
                                    .type = intern_type(importer, LLVMTypeOf(value)),
                                    .origin = value};

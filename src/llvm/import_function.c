@@ -9,20 +9,14 @@
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-/* What the first pass learns of an instruction. */
-struct sighting {
-    LLVMValueRef value;
-    uint32_t operand_count; /* LLVM's */
-    uint8_t op;
-};
+/* For a body and its analysis, which then lie in one piece of memory. */
+enum { USUAL_BYTES_PER_INSN = 300 };
 
 struct body {
     struct importer *importer;
     struct arena *arena;
     uint32_t global;
     struct ir_function *function;
-    VECTOR(struct sighting) sightings;
-    struct map locals; /* arguments, instructions and blocks, to their indices */
     size_t operand_room;
     uint32_t call_room, operand_count, call_count;
     VECTOR(int32_t) words;
@@ -48,76 +42,81 @@ static void sight_instruction(struct body *body, LLVMValueRef value)
     /* A phi's blocks follow its values. A switch has at least an operand for each case. */
     body->operand_room += op == OP_PHI ? 2 * (size_t)operand_count : operand_count;
     body->call_room += is_call(op);
-    VECTOR_PUSH(importer->scratch, body->sightings,
+    VECTOR_PUSH(importer->arena, importer->sightings,
                 (struct sighting){value, operand_count, (uint8_t)op});
+}
+
+static void name_block(struct body *body, struct ir_block *block, LLVMBasicBlockRef origin)
+{
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(LLVMBasicBlockAsValue(origin), &length);
+    block->name.text = length ? arena_copy_text(body->arena, name, length) : NULL;
+    body->needs_numbers |= !length || (body->importer->options & IMPORT_NAMES);
 }
 
 static void sight_function(struct body *body, LLVMValueRef origin)
 {
     struct ir_function *function = body->function;
-    struct arena *scratch = body->importer->scratch;
+    struct importer *importer = body->importer;
+    importer->sightings.count = 0;
     for (LLVMValueRef at = LLVMGetFirstParam(origin); at; at = LLVMGetNextParam(at))
-        VECTOR_PUSH(scratch, body->sightings, (struct sighting){at, 0, OP_ARGUMENT});
-    function->argument_count = body->sightings.count;
+        VECTOR_PUSH(importer->arena, importer->sightings, (struct sighting){at, 0, OP_ARGUMENT});
+    function->argument_count = importer->sightings.count;
     function->block_count = LLVMCountBasicBlocks(origin);
     function->blocks = ARENA_ARRAY(body->arena, struct ir_block, function->block_count);
     struct ir_block *block = function->blocks;
     for (LLVMBasicBlockRef at = LLVMGetFirstBasicBlock(origin); at;
          at = LLVMGetNextBasicBlock(at), block++) {
-        size_t length = 0;
-        const char *name = LLVMGetValueName2(LLVMBasicBlockAsValue(at), &length);
-        block->name.text = length ? arena_copy_text(body->arena, name, length) : NULL;
-        body->needs_numbers |= !length || (body->importer->options & IMPORT_NAMES);
+        if (!(importer->options & IMPORT_BARE))
+            name_block(body, block, at);
         block->origin = at;
-        block->first = body->sightings.count;
+        block->first = importer->sightings.count;
         for (LLVMValueRef insn = LLVMGetFirstInstruction(at); insn;
              insn = LLVMGetNextInstruction(insn))
             sight_instruction(body, insn);
-        block->end = body->sightings.count;
-        if (block->end == block->first || !LLVMGetBasicBlockTerminator(at))
-            importer_refuse(body->importer, IRCOST_BAD_INPUT, "a block of '%s' has no terminator",
+        block->end = importer->sightings.count;
+        if (block->end == block->first ||
+            !opcode_has(importer->sightings.items[block->end - 1].op, TRAIT_ENDS_BLOCK))
+            importer_refuse(importer, IRCOST_BAD_INPUT, "a block of '%s' has no terminator",
                             ir_function_global(function)->name);
     }
-    function->insn_count = body->sightings.count;
+    function->insn_count = importer->sightings.count;
 }
 
 static void allocate_arrays(struct body *body)
 {
     struct ir_function *function = body->function;
     struct arena *arena = body->arena;
-    struct arena *scratch = body->importer->scratch;
+    arena_reserve(arena, (size_t)USUAL_BYTES_PER_INSN * function->insn_count);
     function->parameters = ARENA_ARRAY(arena, struct ir_parameter, function->argument_count);
-    function->insns = ARENA_ARRAY(arena, struct ir_insn, function->insn_count);
-    function->origins = ARENA_ARRAY(arena, void *, function->insn_count);
+    function->insns = ARENA_RAW_ARRAY(arena, struct ir_insn, function->insn_count);
+    function->origins = ARENA_RAW_ARRAY(arena, void *, function->insn_count);
     function->operands = ARENA_ARRAY(arena, ir_ref, body->operand_room);
     function->calls = ARENA_ARRAY(arena, struct ir_call, body->call_room);
     if (body->importer->options & IMPORT_NAMES)
         function->names = ARENA_ARRAY(arena, struct ir_name, function->insn_count);
-    map_reserve(scratch, &body->locals, function->insn_count + function->block_count);
+    map_reserve(arena, &function->places, function->insn_count + function->block_count);
     for (uint32_t i = 0; i < function->insn_count; i++) {
-        function->origins[i] = body->sightings.items[i].value;
-        if (!opcode_has(body->sightings.items[i].op, TRAIT_ENDS_BLOCK) ||
-            LLVMGetFirstUse(function->origins[i]))
-            *map_slot(scratch, &body->locals, pointer_key(function->origins[i])) = i;
+        function->origins[i] = body->importer->sightings.items[i].value;
+        *map_slot(arena, &function->places, pointer_key(function->origins[i])) = i;
     }
     for (uint32_t i = 0; i < function->block_count; i++)
-        *map_slot(scratch, &body->locals, pointer_key(function->blocks[i].origin)) = i;
+        *map_slot(arena, &function->places, pointer_key(function->blocks[i].origin)) = i | IR_BLOCK;
 }
 
 static ir_ref reference_to(struct body *body, LLVMValueRef value)
 {
-    ir_ref local = map_get(&body->locals, pointer_key(value));
-    return local != MAP_ABSENT ? local : intern_constant(body->importer, value);
-}
-
-static uint32_t block_number(const struct body *body, LLVMBasicBlockRef block)
-{
-    return map_get(&body->locals, pointer_key(block));
+    ir_ref local = ir_insn_of(body->function, value);
+    return local != IR_NONE ? local : intern_constant(body->importer, value);
 }
 
 static void add_operand(struct body *body, struct ir_insn *insn, LLVMValueRef value)
 {
-    body->function->operands[body->operand_count++] = reference_to(body, value);
+    /* The commonest operand is the instruction before, which takes no search. */
+    struct ir_function *function = body->function;
+    ir_ref own = (ir_ref)(insn - function->insns);
+    function->operands[body->operand_count++] =
+        own && function->origins[own - 1] == value ? own - 1 : reference_to(body, value);
     insn->operand_count++;
 }
 
@@ -292,11 +291,7 @@ static void read_detail(struct body *body, LLVMValueRef value, struct ir_insn *i
     case OP_PHI:
         for (uint32_t i = 0; i < insn->operand_count; i++)
             body->function->operands[body->operand_count++] =
-                block_number(body, LLVMGetIncomingBlock(value, i));
-        break;
-    case OP_LOAD:
-    case OP_STORE:
-        insn->detail = alias_class_of(importer, value);
+                ir_block_of(body->function, LLVMGetIncomingBlock(value, i));
         break;
     case OP_GEP:
         insn->detail = intern_type(importer, gep_source_type(value));
@@ -323,7 +318,7 @@ static void read_value(struct body *body, uint32_t index, uint32_t block)
 {
     struct importer *importer = body->importer;
     struct ir_function *function = body->function;
-    const struct sighting *sighting = &body->sightings.items[index];
+    const struct sighting *sighting = &importer->sightings.items[index];
     struct ir_insn *insn = &function->insns[index];
     *insn = (struct ir_insn){.op = sighting->op,
                              .type = intern_type(importer, LLVMTypeOf(sighting->value)),
@@ -343,6 +338,26 @@ static void read_value(struct body *body, uint32_t index, uint32_t block)
         insn->location = intern_location(importer, LLVMInstructionGetDebugLoc(sighting->value));
 }
 
+static bool is_access(const struct ir_insn *insn)
+{
+    return insn->op == OP_LOAD || insn->op == OP_STORE;
+}
+
+static void read_alias_classes(struct body *body, const struct ir_block *block)
+{
+    struct ir_function *function = body->function;
+    uint32_t accesses = 0, stores = 0;
+    for (uint32_t insn = block->first; insn < block->end; insn++) {
+        accesses += is_access(&function->insns[insn]);
+        stores += function->insns[insn].op == OP_STORE;
+    }
+    if ((body->importer->options & IMPORT_BARE) && (accesses < 2 || !stores))
+        return;
+    for (uint32_t insn = block->first; insn < block->end; insn++)
+        if (is_access(&function->insns[insn]))
+            function->insns[insn].detail = alias_class_of(body->importer, function->origins[insn]);
+}
+
 static void read_block(struct body *body, uint32_t index)
 {
     struct ir_block *block = &body->function->blocks[index];
@@ -350,11 +365,12 @@ static void read_block(struct body *body, uint32_t index)
         block->name.number = body->next_number++;
     for (uint32_t insn = block->first; insn < block->end; insn++)
         read_value(body, insn, index);
+    read_alias_classes(body, block);
     LLVMValueRef terminator = body->function->origins[block->end - 1];
     block->successor_count = LLVMGetNumSuccessors(terminator);
     uint32_t *successors = ARENA_ARRAY(body->arena, uint32_t, block->successor_count);
     for (uint32_t i = 0; i < block->successor_count; i++)
-        successors[i] = block_number(body, LLVMGetSuccessor(terminator, i));
+        successors[i] = ir_block_of(body->function, LLVMGetSuccessor(terminator, i));
     block->successors = successors;
     if (block->successor_count > 1)
         block->weights =

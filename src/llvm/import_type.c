@@ -157,11 +157,8 @@ static void describe_type(struct importer *importer, struct new_type *new)
     }
 }
 
-uint32_t intern_type(struct importer *importer, LLVMTypeRef type)
+uint32_t import_new_type(struct importer *importer, LLVMTypeRef type)
 {
-    uint32_t index = map_get(&importer->types, pointer_key(type));
-    if (index != MAP_ABSENT)
-        return index;
     if (!importer_descend(importer, "a type"))
         return VOID_TYPE;
     struct new_type new = {.type.origin = type, .facts.fixed_size = true};
@@ -177,7 +174,7 @@ uint32_t intern_type(struct importer *importer, LLVMTypeRef type)
         new.type.store_size = LLVMStoreSizeOfType(importer->layout, type);
         new.type.align = LLVMABIAlignmentOfType(importer->layout, type);
     }
-    index = importer->module.types.count;
+    uint32_t index = importer->module.types.count;
     VECTOR_PUSH(importer->arena, importer->module.types, new.type);
     VECTOR_PUSH(importer->arena, importer->type_facts, new.facts);
     *map_slot(importer->arena, &importer->types, pointer_key(type)) = index;

@@ -18,6 +18,13 @@ struct type_facts {
     bool fixed_size; /* LLVM's layout queries abort on any other */
 };
 
+/* What the first pass over a body learns of an instruction. */
+struct sighting {
+    LLVMValueRef value;
+    uint32_t operand_count; /* LLVM's */
+    uint8_t op;
+};
+
 struct importer {
     struct arena *arena;
     struct arena *scratch; /* reset for each function */
@@ -36,9 +43,10 @@ struct importer {
     struct map global_numbers, block_numbers, string_numbers;
     VECTOR(const char *) strings; /* values of attributes */
     VECTOR(struct type_facts) type_facts;
-    VECTOR(uint8_t) callee_ops; /* for each global, the opcode of a call to it */
-    uint32_t initialized;       /* globals before this one have their initializers */
-    uint32_t depth;             /* of the type or constant being imported */
+    VECTOR(struct sighting) sightings; /* of the body at hand */
+    VECTOR(uint8_t) callee_ops;        /* for each global, the opcode of a call to it */
+    uint32_t initialized;              /* globals before this one have their initializers */
+    uint32_t depth;                    /* of the type or constant being imported */
 
     /* By LLVM's attribute kind, which differs between versions. */
     uint32_t function_attributes[ATTRIBUTE_KINDS];
@@ -65,8 +73,22 @@ bool importer_descend(struct importer *importer, const char *what);
 /* The value as LLVM prints it, valid until the next call. */
 const char *importer_print(struct importer *importer, LLVMValueRef value);
 
-uint32_t intern_type(struct importer *importer, LLVMTypeRef type);
-ir_ref intern_constant(struct importer *importer, LLVMValueRef value);
+/* For a type or a constant that has not been imported before. */
+uint32_t import_new_type(struct importer *importer, LLVMTypeRef type);
+ir_ref import_new_constant(struct importer *importer, LLVMValueRef value);
+
+static inline uint32_t intern_type(struct importer *importer, LLVMTypeRef type)
+{
+    uint32_t index = map_get(&importer->types, pointer_key(type));
+    return index != MAP_ABSENT ? index : import_new_type(importer, type);
+}
+
+static inline ir_ref intern_constant(struct importer *importer, LLVMValueRef value)
+{
+    ir_ref known = map_get(&importer->constants, pointer_key(value));
+    return known != MAP_ABSENT ? known : import_new_constant(importer, value);
+}
+
 uint32_t intern_global(struct importer *importer, LLVMValueRef value);
 /* Both give 0 for NULL. */
 uint32_t intern_location(struct importer *importer, LLVMMetadataRef innermost);

@@ -180,7 +180,8 @@ enum cost_rule cover_access(struct lowering *lowering, ir_ref access)
         return lowering->analysis->insns[access].first_charge == IR_NONE ? RULE_ACCESS
                                                                          : RULE_PATTERN;
     const struct row *plain =
-        what == node->what ? model_row(lowering->model, what, node->type, NO_TYPE) : NULL;
+        what == node->what ? model_access_rows(lowering->model, access_kind(node), node->type).plain
+                           : NULL;
     if (!plain || plain->size.insns != 1) {
         cover_composed_access(lowering, access, what);
         return RULE_ACCESS;

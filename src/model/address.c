@@ -38,49 +38,66 @@ static int64_t wrapping_multiply(int64_t a, int64_t b)
     return (int64_t)((uint64_t)a * (uint64_t)b);
 }
 
-static const struct row *mode_row(const struct search *search, struct address *address)
+static void begin_candidate(struct candidate *candidate, const struct address *address)
+{
+    candidate->chosen = (struct chosen_address){.address = *address};
+    candidate->prescale = 1;
+    for (size_t i = 0; i < COUNT_OF(candidate->absorbed); i++)
+        candidate->absorbed[i] = IR_NONE;
+    candidate->depth = 0;
+}
+
+static inline const struct row *mode_row(const struct search *search, struct address_mode *mode,
+                                         int64_t offset)
 {
     const struct model *model = search->lowering->model;
-    bool symbolic = address->mode.base == BASE_SYMBOL || address->mode.base == BASE_ABSOLUTE;
+    bool symbolic = mode->base == BASE_SYMBOL || mode->base == BASE_ABSOLUTE;
     /* The frame's modes all have an offset, and a symbol takes one into its own address. */
-    bool first = address->offset != 0 && !symbolic;
-    for (unsigned attempt = 0; attempt < (first ? 1U : 2U); attempt++) {
-        address->mode.offset = first || attempt;
-        const struct row *row =
-            model_address_row(model, search->access, address->mode, address->offset, search->type);
-        if (row)
-            return row;
-    }
-    return NULL;
+    mode->offset = offset != 0 && !symbolic;
+    const struct row *row = model_address_row(model, search->access, *mode, offset, search->type);
+    if (row || mode->offset)
+        return row;
+    mode->offset = true;
+    return model_address_row(model, search->access, *mode, offset, search->type);
 }
 
 /* Turns a base that is a local or a global into a mode of its own, where it may be one. */
-static bool name_base(const struct lowering *lowering, struct address *address)
+static bool name_base(const struct lowering *lowering, ir_ref base, struct address_mode *mode,
+                      int64_t *offset)
 {
     const struct ir_module *module = lowering->function->module;
-    if (is_frame_slot(lowering, address->base)) {
-        address->mode.base = BASE_FRAME;
-        address->offset = wrapping_add(address->offset, lowering->nodes[address->base].value);
+    if (is_frame_slot(lowering, base)) {
+        mode->base = BASE_FRAME;
+        *offset = wrapping_add(*offset, lowering->nodes[base].value);
         return true;
     }
-    const struct ir_global *global = ir_global_of(module, address->base);
+    const struct ir_global *global = ir_is_constant(base) ? ir_global_of(module, base) : NULL;
     enum idiom idiom = global ? symbol_idiom(module, global) : IDIOM_SYMBOL_GOT;
-    address->mode.base = idiom == IDIOM_SYMBOL ? BASE_SYMBOL : BASE_ABSOLUTE;
+    mode->base = idiom == IDIOM_SYMBOL ? BASE_SYMBOL : BASE_ABSOLUTE;
     return idiom == IDIOM_SYMBOL || idiom == IDIOM_SYMBOL_ABSOLUTE;
 }
 
-static bool try_address(const struct search *search, struct address address,
+/* Like every try_ function, this leaves the candidate alone if it fails. */
+static bool try_address(const struct search *search, const struct address *address,
                         struct candidate *candidate)
 {
-    struct address named = address;
-    const struct row *row = name_base(search->lowering, &named) ? mode_row(search, &named) : NULL;
-    if (row)
-        address = named;
-    else
-        row = mode_row(search, &address);
-    if (row)
-        candidate->chosen = (struct chosen_address){.address = address, .row = row};
-    return row != NULL;
+    struct address_mode mode = address->mode;
+    int64_t offset = address->offset;
+    const struct row *row = name_base(search->lowering, address->base, &mode, &offset)
+                                ? mode_row(search, &mode, offset)
+                                : NULL;
+    if (!row) {
+        mode = address->mode;
+        offset = address->offset;
+        row = mode_row(search, &mode, offset);
+    }
+    if (!row)
+        return false;
+    begin_candidate(candidate, address);
+    candidate->chosen.address.mode = mode;
+    candidate->chosen.address.offset = offset;
+    candidate->chosen.row = row;
+    return true;
 }
 
 /* The open operation `what` behind a value, if it is in the access's block or has no other user. */
@@ -111,12 +128,12 @@ static bool try_scale(const struct search *search, struct address address, int64
         ir_ref absorbed = extending.index;
         extending.mode.index = (uint8_t)kind;
         extending.index = cast->operands[0];
-        if (try_address(search, extending, candidate)) {
+        if (try_address(search, &extending, candidate)) {
             candidate->absorbed[0] = absorbed;
             return true;
         }
     }
-    return try_address(search, address, candidate);
+    return try_address(search, &address, candidate);
 }
 
 /* Tries the index with a constant shift or addend taken out of it, and then as it is. */
@@ -148,32 +165,40 @@ static bool try_index(const struct search *search, struct address address, int64
     return try_scale(search, address, scale, candidate);
 }
 
-static bool try_form(const struct search *search, struct form form, struct candidate *best)
+/* The mode may still add an index that is scaled beforehand, in part or in whole. */
+static bool try_prescaled(const struct search *search, struct address address, int64_t scale,
+                          struct candidate *candidate)
 {
     const struct lowering *lowering = search->lowering;
-    struct candidate candidate = {.prescale = 1, .absorbed = {IR_NONE, IR_NONE, IR_NONE}};
-    if (ir_is_constant(form.base))
-        form.base = ir_strip_offsets(lowering->function->module, form.base, &form.offset);
-    struct address address = {.base = form.base, .index = form.index, .offset = form.offset};
-    address.mode.index = form.index == IR_NONE ? INDEX_NONE : INDEX_PLAIN;
-    bool legal = form.index == IR_NONE ? try_address(search, address, &candidate)
-                                       : try_index(search, address, form.scale, 1, &candidate);
-    if (!legal && form.index != IR_NONE && form.scale > 1) {
-        /* The mode may still add an index that is scaled beforehand, in part or in whole. */
-        int64_t odd = form.scale >> __builtin_ctzll((uint64_t)form.scale);
-        const struct row *times_odd = model_immediate_row(
-            lowering->model, OP_MUL, lowering->model->word, odd, lowering->size_level);
-        address.mode.scale_log2 =
-            (uint8_t)MIN(__builtin_ctzll((uint64_t)form.scale), LARGEST_SCALE_LOG2);
-        legal = odd > 1 && times_odd && times_odd->size.insns == 1 &&
-                try_address(search, address, &candidate);
-        address.mode.scale_log2 = legal ? address.mode.scale_log2 : 0;
-        legal = legal || try_address(search, address, &candidate);
-        candidate.prescale = form.scale >> address.mode.scale_log2;
+    int shift = __builtin_ctzll((uint64_t)scale);
+    const struct row *times_odd = model_immediate_row(
+        lowering->model, OP_MUL, lowering->model->word, scale >> shift, lowering->size_level);
+    address.mode.scale_log2 = (uint8_t)MIN(shift, LARGEST_SCALE_LOG2);
+    if (scale >> shift == 1 || !times_odd || times_odd->size.insns != 1 ||
+        !try_address(search, &address, candidate)) {
+        address.mode.scale_log2 = 0;
+        if (!try_address(search, &address, candidate))
+            return false;
     }
-    candidate.depth = form.depth;
+    candidate->prescale = scale >> address.mode.scale_log2;
+    return true;
+}
+
+static bool try_form(const struct search *search, const struct form *form, struct candidate *best)
+{
+    struct address address = {.mode.index = form->index == IR_NONE ? INDEX_NONE : INDEX_PLAIN,
+                              .base = form->base,
+                              .index = form->index,
+                              .offset = form->offset};
+    if (ir_is_constant(form->base))
+        address.base =
+            ir_strip_offsets(search->lowering->function->module, form->base, &address.offset);
+    bool legal = form->index == IR_NONE
+                     ? try_address(search, &address, best)
+                     : try_index(search, address, form->scale, 1, best) ||
+                           (form->scale > 1 && try_prescaled(search, address, form->scale, best));
     if (legal)
-        *best = candidate;
+        best->depth = form->depth;
     return legal;
 }
 
@@ -255,10 +280,10 @@ static void try_from_nearby(const struct search *search, struct form form, struc
     for (int64_t reach = LONGEST_REACH; reach >= SHORTEST_REACH; reach /= 2) {
         form.offset = reach - 16;
         struct candidate farthest;
-        if (whole < reach || !try_form(search, form, &farthest))
+        if (whole < reach || !try_form(search, &form, &farthest))
             continue;
         form.offset = whole % reach;
-        if (try_form(search, form, best))
+        if (try_form(search, &form, best))
             best->chosen.far_offset = whole - form.offset;
         return;
     }
@@ -278,82 +303,72 @@ ir_ref scaled_index(struct lowering *lowering, ir_ref owner, struct value_type t
     return new_term(lowering, owner, shifts ? OP_SHL : OP_MUL, type, index, factor);
 }
 
-/* The type whose modes an access has. */
-static struct value_type accessed_type(const struct model *model, enum access access,
-                                       struct value_type type)
+/* Takes in as many GEPs as a legal mode holds, and lists them. */
+static void search_forms(const struct search *search, struct form form, bool may_index,
+                         ir_ref *geps, struct candidate *best)
 {
-    const struct address_mode offset = {.offset = true};
-    if (!type.kind)
-        return model->word;
-    if (model_address_row(model, access, offset, 16, type))
-        return type;
-    uint64_t bits = total_bits(type);
-    if (bits <= model->widest_integer)
-        return integer_type(MAX(round_up_to_pow2((uint32_t)bits), 8U));
-    return legalize_type(model, type).part;
+    bool legal = !is_open_gep(search->lowering, form.base) && try_form(search, &form, best);
+    while (form.depth < LONGEST_GEP_CHAIN && is_open_gep(search->lowering, form.base)) {
+        struct form whole = form;
+        bool whole_is_legal = legal;
+        int64_t offset;
+        geps[form.depth] = form.base;
+        legal = deepen(search, &form, may_index, &offset) && try_form(search, &form, best);
+        if (!legal && !whole.depth) /* only now is the bare pointer worth trying */
+            whole_is_legal = try_form(search, &whole, best);
+        if (legal || (form.depth > whole.depth && form.index == IR_NONE))
+            continue;
+        whole.offset = wrapping_add(whole.offset, offset);
+        if (offset && whole_is_legal && form.index != whole.index && try_form(search, &whole, best))
+            best->chosen.base_lacks_offset = true;
+        break;
+    }
+    if (!legal && form.index == IR_NONE && form.depth > best->depth)
+        try_from_nearby(search, form, best);
 }
 
 struct chosen_address choose_address(struct lowering *lowering, ir_ref owner, enum access access,
                                      struct value_type type, ir_ref pointer, bool may_index)
 {
-    const struct search search = {lowering, access, accessed_type(lowering->model, access, type),
-                                  lowering->nodes[owner].block};
+    const struct access_rows rows = model_access_rows(lowering->model, access, type);
+    const struct search search = {lowering, access, rows.moded_type, lowering->nodes[owner].block};
     struct form form = {.base = resolve(lowering, pointer, NULL), .index = IR_NONE};
-    struct candidate best = {.chosen.address = {.base = form.base, .index = IR_NONE},
-                             .prescale = 1,
-                             .absorbed = {IR_NONE, IR_NONE, IR_NONE}};
+    struct candidate best;
     ir_ref geps[LONGEST_GEP_CHAIN];
-    bool legal = try_form(&search, form, &best);
-    while (form.depth < LONGEST_GEP_CHAIN && is_open_gep(lowering, form.base)) {
-        struct form whole = form;
-        bool whole_is_legal = legal;
-        int64_t offset;
-        geps[form.depth] = form.base;
-        legal = deepen(&search, &form, may_index, &offset) && try_form(&search, form, &best);
-        if (legal || (form.depth > whole.depth && form.index == IR_NONE))
-            continue;
-        whole.offset = wrapping_add(whole.offset, offset);
-        if (offset && whole_is_legal && form.index != whole.index &&
-            try_form(&search, whole, &best))
-            best.chosen.base_lacks_offset = true;
-        break;
-    }
-    if (!legal && form.index == IR_NONE && form.depth > best.depth)
-        try_from_nearby(&search, form, &best);
+    begin_candidate(&best, &(struct address){.base = form.base, .index = IR_NONE});
+    search_forms(&search, form, may_index, geps, &best);
     for (uint32_t i = 0; i < best.depth; i++)
         absorb(lowering, owner, geps[i]);
     for (size_t i = 0; i < COUNT_OF(best.absorbed); i++)
         absorb(lowering, owner, best.absorbed[i]);
-    struct chosen_address chosen = best.chosen;
+    ir_ref *index = &best.chosen.address.index;
     if (best.prescale != 1)
-        chosen.address.index =
-            scaled_index(lowering, owner, result_type(lowering, chosen.address.index),
-                         chosen.address.index, best.prescale);
-    chosen.bare =
-        model_address_row(lowering->model, access, (struct address_mode){0}, 0, search.type);
-    return chosen;
+        *index =
+            scaled_index(lowering, owner, result_type(lowering, *index), *index, best.prescale);
+    best.chosen.bare = rows.bare;
+    return best.chosen;
 }
 
 struct chosen_address address_of_access(struct lowering *lowering, ir_ref owner, ir_ref access)
 {
     const struct model *model = lowering->model;
     const struct node *node = &lowering->nodes[access];
-    enum access kind = node->what == OP_STORE ? ACCESS_STORE : ACCESS_LOAD;
+    enum access kind = access_kind(node);
     if (!node->address) {
         bool one_part = total_bits(node->type) <= model->widest_integer ||
                         legalize_type(model, node->type).parts == 1;
         return choose_address(lowering, owner, kind, node->type,
                               node->operands[kind == ACCESS_STORE], one_part);
     }
-    const struct search search = {lowering, kind, accessed_type(model, kind, node->type),
-                                  node->block};
-    struct candidate candidate = {.chosen.address = *node->address};
+    const struct access_rows rows = model_access_rows(model, kind, node->type);
+    const struct search search = {lowering, kind, rows.moded_type, node->block};
+    struct candidate candidate;
+    begin_candidate(&candidate, node->address);
     if (node->address->base == IR_NONE || node->address->mode.update != UPDATE_NONE ||
-        !try_address(&search, *node->address, &candidate))
+        !try_address(&search, node->address, &candidate))
         candidate.chosen.row =
             model_address_row(model, kind, node->address->mode, node->address->offset, search.type);
-    candidate.chosen.bare =
-        model_address_row(model, kind, (struct address_mode){0}, 0, search.type);
+    candidate.chosen.bare = rows.bare;
     return candidate.chosen;
 }
 

@@ -13,6 +13,12 @@ struct chosen_address {
     bool base_lacks_offset; /* the base is a GEP, less its constant part */
 };
 
+/* Of a load or a store. */
+static inline enum access access_kind(const struct node *node)
+{
+    return node->what == OP_STORE ? ACCESS_STORE : ACCESS_LOAD;
+}
+
 /* For an access to `type`, or to its first part if that spans registers. Marks what is folded. */
 struct chosen_address choose_address(struct lowering *lowering, ir_ref owner, enum access access,
                                      struct value_type type, ir_ref pointer, bool may_index);

@@ -29,20 +29,22 @@ const char *overhead_name(enum overhead overhead)
     return names[overhead];
 }
 
-static void sum_blocks(struct analysis *analysis)
+static void sum_block(struct analysis *analysis, uint32_t block)
 {
-    const struct ir_function *function = analysis->function;
-    for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++) {
+    const struct ir_block *at = &analysis->function->blocks[block];
+    ircost_cost sum = {0};
+    for (ir_ref insn = at->first; insn < at->end; insn++) {
         struct insn_cost *cost = &analysis->insns[insn];
         if (!source_has_price(cost->cost.source)) {
             cost->rule = RULE_UNKNOWN;
             analysis->unknown++;
-        } else if (cost->first_charge == IR_NONE) {
-            /* Nothing was timed or scheduled for an instruction that has no row. */
-            cost->cost.source = worse_source(cost->cost.source, IRCOST_COMPOSED);
         }
-        cost_add(&analysis->blocks[function->insns[insn].block].cost, &cost->cost);
+        /* Nothing was timed or scheduled for an instruction that has no row. */
+        cost->cost.source = worse_source(
+            cost->cost.source, cost->first_charge == IR_NONE ? IRCOST_COMPOSED : IRCOST_MEASURED);
+        cost_add(&sum, &cost->cost);
     }
+    analysis->blocks[block].cost = sum;
 }
 
 /* To the nearest multiple of `step`. */
@@ -110,40 +112,49 @@ static void sum_function(struct analysis *analysis)
     limit_savings(analysis, &instructions);
 }
 
-static struct lowering *new_lowering(struct arena *arena, const struct model *model,
+static struct analysis *new_analysis(struct arena *arena, const struct model *model,
                                      const struct ir_function *function)
 {
-    const struct flow *flow = flow_analyze(arena, function);
     struct analysis *analysis = ARENA_NEW(arena, struct analysis);
     analysis->model = model;
     analysis->function = function;
-    analysis->flow = flow;
-    analysis->insns = ARENA_ARRAY(arena, struct insn_cost, function->insn_count);
+    analysis->flow = flow_analyze(arena, function);
+    analysis->insns = ARENA_RAW_ARRAY(arena, struct insn_cost, function->insn_count);
     analysis->blocks = ARENA_ARRAY(arena, struct block_cost, function->block_count);
-    VECTOR_RESERVE(arena, analysis->charges, function->insn_count);
-    VECTOR_RESERVE(arena, analysis->inputs, function->insn_count + function->insn_count / 4);
+    VECTOR_EXPECT(arena, analysis->charges, function->insn_count);
+    VECTOR_EXPECT(arena, analysis->inputs, function->insn_count + function->insn_count / 4);
+    return analysis;
+}
 
+static struct lowering *new_lowering(struct arena *lasting, struct analysis *analysis)
+{
+    /* Enough for most functions, so that the passes take their memory in one piece. */
+    enum { USUAL_FIXED_BYTES = 16 << 10, USUAL_BYTES_PER_INSN = 560 };
+    const struct ir_function *function = analysis->function;
+    struct arena *arena = arena_new_child(lasting);
+    arena_reserve(arena, USUAL_FIXED_BYTES + (size_t)USUAL_BYTES_PER_INSN * function->insn_count);
     struct lowering *lowering = ARENA_NEW(arena, struct lowering);
     lowering->arena = arena;
-    lowering->model = model;
+    lowering->lasting = lasting;
+    lowering->model = analysis->model;
     lowering->function = function;
-    lowering->flow = flow;
+    lowering->flow = analysis->flow;
     lowering->analysis = analysis;
-    lowering->size_level = function->attributes & IR_MINSIZE   ? SIZE_MINSIZE
-                           : function->attributes & IR_OPTSIZE ? SIZE_OPTSIZE
-                                                               : SIZE_NORMAL;
-    lowering->nodes = ARENA_ARRAY(arena, struct node, (size_t)function->insn_count + MAX_TERMS);
+    lowering->size_level = size_level_of(function);
+    lowering->nodes = ARENA_RAW_ARRAY(arena, struct node, (size_t)function->insn_count + MAX_TERMS);
     lowering->blocks = ARENA_ARRAY(arena, struct block_state, function->block_count);
-    lowering->loop_registers = ARENA_ARRAY(arena, uint32_t, flow->loop_count);
-    lowering->loop_constants = ARENA_ARRAY(arena, uint32_t, flow->loop_count);
+    lowering->loop_registers = ARENA_ARRAY(arena, uint32_t, analysis->flow->loop_count);
+    lowering->loop_constants = ARENA_ARRAY(arena, uint32_t, analysis->flow->loop_count);
+    VECTOR_EXPECT(arena, lowering->shared, function->insn_count / 2);
+    VECTOR_EXPECT(arena, lowering->accesses, function->insn_count / 2);
     return lowering;
 }
 
 const struct analysis *analyze_function(struct arena *arena, const struct model *model,
                                         const struct ir_function *function)
 {
-    struct lowering *lowering = new_lowering(arena, model, function);
-    struct analysis *analysis = lowering->analysis;
+    struct analysis *analysis = new_analysis(arena, model, function);
+    struct lowering *lowering = new_lowering(arena, analysis);
     analysis->divergent = follow_wave(lowering);
     simplify(lowering);
     place_locals(lowering);
@@ -157,12 +168,14 @@ const struct analysis *analyze_function(struct arena *arena, const struct model 
     charge_arguments(lowering, liveness);
     charge_copies(lowering, liveness);
     charge_frame(lowering, liveness, charge_spills(lowering, liveness));
-    sum_blocks(analysis);
+    for (uint32_t block = 0; block < function->block_count; block++)
+        sum_block(analysis, block);
     charge_common_tails(lowering);
     charge_layout(lowering);
     add_habits(analysis);
     sum_function(analysis);
 
     schedule_loops(lowering);
+    arena_free(lowering->arena);
     return analysis;
 }

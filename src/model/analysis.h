@@ -87,6 +87,13 @@ struct analysis {
     VECTOR(struct input) inputs;
 };
 
+static inline enum size_level size_level_of(const struct ir_function *function)
+{
+    if (function->attributes & IR_MINSIZE)
+        return SIZE_MINSIZE;
+    return function->attributes & IR_OPTSIZE ? SIZE_OPTSIZE : SIZE_NORMAL;
+}
+
 const struct analysis *analyze_function(struct arena *arena, const struct model *model,
                                         const struct ir_function *function);
 

@@ -284,15 +284,17 @@ static ir_ref last_call_into(const struct lowering *lowering, const ir_ref *last
     return common;
 }
 
-static const bool *find_loops_with_calls(const struct lowering *lowering)
+static const bool *find_loops_with_calls(const struct lowering *lowering,
+                                         const struct liveness *liveness)
 {
     const struct flow *flow = lowering->flow;
     bool *calls = ARENA_ARRAY(lowering->arena, bool, flow->loop_count);
-    for (ir_ref insn = 0; flow->loop_count && insn < lowering->function->insn_count; insn++) {
-        uint32_t loop = flow->blocks[lowering->nodes[insn].block].loop;
-        for (; lowering->nodes[insn].calls && loop != IR_NONE && !calls[loop];
-             loop = flow->loops[loop].parent)
-            calls[loop] = true;
+    for (uint32_t loop = flow->loop_count; loop-- > 0;) {
+        const struct flow_loop *facts = &flow->loops[loop];
+        for (uint32_t at = 0; at < facts->block_count && !calls[loop]; at++)
+            calls[loop] = block_clobbers(liveness, &flow->function->blocks[facts->blocks[at]]);
+        if (facts->parent != IR_NONE)
+            calls[facts->parent] |= calls[loop];
     }
     return calls;
 }
@@ -302,7 +304,7 @@ static void visit(struct convention *convention, ir_ref insn)
     struct lowering *lowering = convention->lowering;
     const struct node *node = &lowering->nodes[insn];
     bool returns = node->what == OP_RET && !lowering->blocks[node->block].leaves;
-    if (total_bits(node->type) > 128 && node->type.lanes &&
+    if (node->type.lanes && total_bits(node->type) > 128 &&
         lowering->model->target->registers[REGISTER_VECTOR].bits > 128)
         convention->wide_vectors = true;
     if ((returns || node->calls) && convention->wide_vectors) {
@@ -327,7 +329,7 @@ void charge_arguments(struct lowering *lowering, const struct liveness *liveness
     const struct ir_function *function = lowering->function;
     struct convention convention = {.lowering = lowering, .liveness = liveness};
     ir_ref *last_calls = ARENA_ARRAY(lowering->arena, ir_ref, function->block_count);
-    const bool *loop_calls = find_loops_with_calls(lowering);
+    const bool *loop_calls = find_loops_with_calls(lowering, liveness);
     receive_parameters(&convention);
     for (uint32_t i = 0; i < lowering->flow->reachable_count; i++) {
         uint32_t block = lowering->flow->order[i];

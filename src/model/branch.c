@@ -132,27 +132,28 @@ static void split_condition(struct lowering *lowering, ir_ref owner, ir_ref cond
     }
 }
 
-static void cover_exit_test(struct lowering *lowering, ir_ref branch)
+static void cover_exit_test(struct lowering *lowering, ir_ref branch, const struct exit_test *test)
 {
     const struct node *node = &lowering->nodes[branch];
-    struct value_type type = result_type(lowering, node->tested);
+    struct value_type type = result_type(lowering, test->tested);
     if (!is_scalar_integer(type) || type.bits < lowering->model->narrowest_integer)
         type = lowering->model->word;
-    bool to_zero = node->exit_test == EXIT_COUNTS_TO_ZERO;
-    ir_ref limit = node->exit_test == EXIT_AT_REGISTER
+    bool to_zero = test->kind == EXIT_COUNTS_TO_ZERO;
+    ir_ref limit = test->kind == EXIT_AT_REGISTER
                        ? new_term(lowering, branch, OP_ARGUMENT, type, IR_NONE, IR_NONE)
-                       : new_constant_term(lowering, type, to_zero ? 0 : node->limit);
+                       : new_constant_term(lowering, type, to_zero ? 0 : test->limit);
     absorb(lowering, branch, node->operands[0]);
     test_condition(lowering, branch,
-                   new_comparison(lowering, branch, VARIANT_NE, type, node->tested, limit),
+                   new_comparison(lowering, branch, VARIANT_NE, type, test->tested, limit),
                    to_zero);
 }
 
 enum cost_rule cover_branch(struct lowering *lowering, ir_ref branch)
 {
-    if (lowering->nodes[branch].exit_test == EXIT_AS_WRITTEN)
-        split_condition(lowering, branch, lowering->nodes[branch].operands[0], 0);
+    const struct exit_test *test = lowering->blocks[lowering->nodes[branch].block].exit_test;
+    if (test)
+        cover_exit_test(lowering, branch, test);
     else
-        cover_exit_test(lowering, branch);
+        split_condition(lowering, branch, lowering->nodes[branch].operands[0], 0);
     return RULE_PATTERN;
 }

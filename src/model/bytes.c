@@ -154,6 +154,8 @@ static bool gather_store(const struct lowering *lowering, ir_ref store, struct w
 bool cover_byte_stores(struct lowering *lowering, ir_ref last)
 {
     const struct ir_function *function = lowering->function;
+    if (!same_type(lowering->nodes[last].type, integer_type(8)))
+        return false;
     struct word word = {.source = IR_NONE};
     ir_ref first = function->blocks[lowering->nodes[last].block].first;
     first = MAX(first, last > MOST_PARTS ? last - MOST_PARTS : 0);

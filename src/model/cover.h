@@ -18,8 +18,13 @@ void apply_match(struct lowering *lowering, ir_ref owner, ir_ref root, const str
                  uint32_t after);
 /* Reads an operand: a term is covered, and anything else is an input. */
 void use_operand(struct lowering *lowering, ir_ref owner, ir_ref value, uint32_t latency);
-/* Notes that `owner` does the work of `insn`, and of the renamings on the way to it. */
-void absorb(struct lowering *lowering, ir_ref owner, ir_ref insn);
+
+/* Notes that `owner` does the work of `insn`. Accepts constants, terms and IR_NONE. */
+static inline void absorb(struct lowering *lowering, ir_ref owner, ir_ref insn)
+{
+    if (!ir_is_constant(insn) && !is_term(lowering, insn) && !lowering->nodes[insn].settled)
+        lowering->analysis->insns[insn].folded_into = owner;
+}
 
 /* For an instruction that is free and hands on its first `count` operands. */
 enum cost_rule pass_through(struct lowering *lowering, ir_ref insn, uint32_t count);

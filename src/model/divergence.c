@@ -69,10 +69,10 @@ const bool *model_divergence(struct arena *arena, const struct model *model,
 
 const bool *follow_wave(struct lowering *lowering)
 {
-    const bool *divergent = model_divergence(lowering->arena, lowering->model, lowering->flow);
+    const bool *divergent = model_divergence(lowering->lasting, lowering->model, lowering->flow);
     if (divergent)
         lowering->analysis->flow = lowering->flow =
-            flow_of_wave(lowering->arena, lowering->flow, divergent);
+            flow_of_wave(lowering->lasting, lowering->flow, divergent);
     return divergent;
 }
 

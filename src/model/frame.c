@@ -32,8 +32,10 @@ static void place_fields(struct lowering *lowering)
         if (node->what != OP_GEP || node->settled || node->same_as != IR_NONE || node->type.lanes)
             continue;
         ir_ref base = resolve(lowering, node->operands[0], NULL);
+        if (!is_frame_slot(lowering, base))
+            continue;
         struct ir_gep_walk walk = ir_gep_begin(function, insn);
-        if (is_frame_slot(lowering, base) && !ir_gep_next(&walk)) {
+        if (!ir_gep_next(&walk)) {
             node->what = IDIOM_OPERATION(IDIOM_FRAME_ADDRESS);
             node->value = (int64_t)((uint64_t)lowering->nodes[base].value + (uint64_t)walk.offset);
         }
@@ -45,7 +47,7 @@ void place_locals(struct lowering *lowering)
 {
     const struct ir_function *function = lowering->function;
     for (unsigned large = 0; large <= 1; large++)
-        for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++) {
+        for (ir_ref insn = function->argument_count; insn < lowering->locals_end; insn++) {
             struct node *node = &lowering->nodes[insn];
             uint64_t bytes;
             if (node->what != OP_ALLOCA || node->settled || !flow_user_count(lowering->flow, insn))
@@ -82,12 +84,11 @@ static struct frame describe_frame(const struct lowering *lowering, const struct
     struct frame frame = {.bytes = lowering->local_bytes + spill_bytes};
     for (unsigned bank = 0; bank < BANKS; bank++)
         frame.saved[bank] = saved_registers(lowering, liveness, bank);
-    for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++) {
-        const struct node *node = &lowering->nodes[insn];
-        if (clobbers(node)) {
+    for (uint32_t block = 0; block < function->block_count && !frame.calls_return; block++) {
+        const struct ir_block *at = &function->blocks[block];
+        if (block_clobbers(liveness, at)) {
             frame.calls = true;
-            frame.calls_return |=
-                ir_op(function, function->blocks[node->block].end - 1) != OP_UNREACHABLE;
+            frame.calls_return = ir_op(function, at->end - 1) != OP_UNREACHABLE;
         }
     }
     if (lowering->passes_on_stack)
@@ -180,7 +181,8 @@ static void add_register_save_area(struct lowering *lowering, ircost_cost *prolo
 
 /* The blocks that can follow a call or a use of the frame. An exit among the others needs no
  * epilogue, since the back end moves the prologue past it. */
-static const bool *find_framed_blocks(const struct lowering *lowering, const struct frame *frame)
+static const bool *find_framed_blocks(const struct lowering *lowering,
+                                      const struct liveness *liveness, const struct frame *frame)
 {
     const struct ir_function *function = lowering->function;
     bool *framed = ARENA_ARRAY(lowering->arena, bool, function->block_count);
@@ -188,8 +190,7 @@ static const bool *find_framed_blocks(const struct lowering *lowering, const str
     for (uint32_t i = 0; i < lowering->flow->reachable_count; i++) {
         uint32_t block = lowering->flow->order[i];
         const struct ir_block *at = &function->blocks[block];
-        for (ir_ref insn = at->first; insn < at->end && !framed[block]; insn++)
-            framed[block] = clobbers(&lowering->nodes[insn]);
+        framed[block] |= block_clobbers(liveness, at);
         for (uint32_t next = 0; next < at->successor_count; next++)
             framed[at->successors[next]] |=
                 framed[block] && edge_is_live(lowering, block, at->successors[next]);
@@ -197,10 +198,11 @@ static const bool *find_framed_blocks(const struct lowering *lowering, const str
     return framed;
 }
 
-static void charge_epilogues(struct lowering *lowering, const struct frame *frame)
+static void charge_epilogues(struct lowering *lowering, const struct liveness *liveness,
+                             const struct frame *frame)
 {
     const struct ir_function *function = lowering->function;
-    const bool *framed = find_framed_blocks(lowering, frame);
+    const bool *framed = find_framed_blocks(lowering, liveness, frame);
     ircost_cost epilogue = frame_end(lowering, frame, true);
     bool first = true;
     for (uint32_t block = 0; block < function->block_count; block++) {
@@ -235,7 +237,7 @@ void charge_frame(struct lowering *lowering, const struct liveness *liveness, ui
         ((function->attributes & IR_STACK_PROTECTOR) && lowering->has_arrays))
         add_idiom(lowering, &prologue, IDIOM_FRAME_PROTECTOR);
     charge_overhead(lowering, OVERHEAD_FRAME, 0, &prologue);
-    charge_epilogues(lowering, &frame);
+    charge_epilogues(lowering, liveness, &frame);
 
     uint32_t saved = frame.saved[BANK_INTEGER], room = bank_file(lowering, BANK_INTEGER)->saved;
     uint32_t wanted = MIN(liveness->crossing[BANK_INTEGER], room);

@@ -78,7 +78,7 @@ static bool claim_access(struct lowering *lowering, ir_ref gep, ir_ref pointer,
     for (uint32_t i = 0; i < MIN(flow_user_count(lowering->flow, pointer), MOST_USERS); i++) {
         ir_ref user = flow_users(lowering->flow, pointer)[i];
         const struct node *node = &lowering->nodes[user];
-        enum access access = node->what == OP_STORE ? ACCESS_STORE : ACCESS_LOAD;
+        enum access access = access_kind(node);
         if ((node->what != OP_LOAD && node->what != OP_STORE) || node->address ||
             node->operands[access] != pointer || node->block != lowering->nodes[gep].block)
             continue;

@@ -335,19 +335,21 @@ static void rewrite_test(struct rewriter *rewriter, const struct induction_use *
     struct lowering *lowering = rewriter->lowering;
     const struct induction_site *site = &rewriter->problem->sites.items[use->first_site];
     const struct kept *kept = &rewriter->kept[formula->stepping];
-    struct node *branch = &lowering->nodes[flow_users(lowering->flow, site->user)[0]];
+    ir_ref branch = flow_users(lowering->flow, site->user)[0];
+    struct exit_test *test = ARENA_NEW(lowering->arena, struct exit_test);
+    lowering->blocks[lowering->nodes[branch].block].exit_test = test;
     uint32_t *registers = &lowering->loop_registers[rewriter->recurrences->loop];
-    branch->tested = use->after_step ? kept->next : kept->phi;
-    branch->limit = wrapping_multiply(formula->immediate, -1);
-    branch->exit_test = formula->immediate ? EXIT_AT_IMMEDIATE : EXIT_COUNTS_TO_ZERO;
+    test->tested = use->after_step ? kept->next : kept->phi;
+    test->limit = wrapping_multiply(formula->immediate, -1);
+    test->kind = formula->immediate ? EXIT_AT_IMMEDIATE : EXIT_COUNTS_TO_ZERO;
     if (formula->scale == 1) {
         if (formula->fixed_count) {
-            branch->tested = site->value;
+            test->tested = site->value;
             add_job(rewriter, site->value, (struct job){.use = use, .formula = formula});
         }
         return;
     }
-    branch->exit_test = EXIT_AT_REGISTER;
+    test->kind = EXIT_AT_REGISTER;
     if (!formula->fixed_count) {
         struct affine limit = use->form;
         set_up_register(rewriter->lowering, rewriter->before, &limit, false);

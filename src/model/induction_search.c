@@ -178,10 +178,25 @@ static void set_bound(struct search *search)
     }
 }
 
+/* A quick test on the part of the rating that is compared first, which settles most options. */
+static bool is_hopeless(const struct search *search, const struct level *level)
+{
+    const struct option *option = &level->options[level->taken];
+    uint8_t part = search->problem->policy.order[0];
+    uint32_t least =
+        level->before.parts[part] + option->rating.parts[part] + level[1].least.parts[part];
+    for (uint32_t at = 0; at < option->shared_count && !option->formula->takes_step; at++)
+        if (!search->readers[option->shared[at]])
+            least += search->problem->registers.items[option->shared[at]].rating.parts[part];
+    return search->found && least > search->best.rating.parts[part];
+}
+
 /* Moves `taken` on to the first option that could still beat the best solution. */
 static bool find_hopeful(struct search *search, struct level *level)
 {
     for (; level->taken < level->option_count; level->taken++) {
+        if (is_hopeless(search, level))
+            continue;
         level[1].before = rate_option(search, &level->before, &level->options[level->taken]);
         struct rating bound = level[1].before;
         add_rating(&bound, &level[1].least);

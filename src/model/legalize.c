@@ -17,7 +17,10 @@ static struct value_type scalar_holding(const struct target *target, uint8_t kin
 
 static struct legalized legalize_integer(const struct model *model, uint32_t bits)
 {
-    struct value_type part = scalar_holding(model->target, SCALAR_INTEGER, bits);
+    uint64_t wide_enough = bits - 1 < 64 ? model->legal_integers >> (bits - 1) : 0;
+    struct value_type part = wide_enough
+                                 ? integer_type(bits + (uint32_t)__builtin_ctzll(wide_enough))
+                                 : scalar_holding(model->target, SCALAR_INTEGER, bits);
     if (bits <= model->widest_integer)
         return (struct legalized){part.bits == bits ? LEGALIZE_LEGAL : LEGALIZE_PROMOTE,
                                   part.kind ? part : model->word, 1, REGISTER_INTEGER};

@@ -27,6 +27,7 @@ struct liveness {
     struct live_value *values; /* indexed like the instructions */
     bool *input_dies;          /* indexed like the analysis's inputs */
     int32_t *across[BANKS];    /* registers live across each instruction */
+    uint32_t *calls_before; /* how many instructions before each, and in all, clobber registers */
     uint32_t peak[BANKS], call_peak[BANKS];
     uint32_t with_constants;  /* the integer peak if every hoisted constant keeps its register */
     uint32_t crossing[BANKS]; /* registers of all the values that cross a call */
@@ -49,6 +50,11 @@ static inline const struct register_file *bank_file(const struct lowering *lower
 static inline bool clobbers(const struct node *node)
 {
     return node->calls && !node->tail_call;
+}
+
+static inline bool block_clobbers(const struct liveness *liveness, const struct ir_block *block)
+{
+    return liveness->calls_before[block->end] != liveness->calls_before[block->first];
 }
 
 /* A parameter or a call's result, which arrives in a register not of the allocator's choosing. */

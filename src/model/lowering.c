@@ -10,7 +10,7 @@ static void list_charge(struct lowering *lowering, ir_ref insn, const struct row
                         uint32_t times)
 {
     struct analysis *analysis = lowering->analysis;
-    VECTOR_PUSH(lowering->arena, analysis->charges, (struct charge){row, times, IR_NONE});
+    VECTOR_PUSH(lowering->lasting, analysis->charges, (struct charge){row, times, IR_NONE});
     uint32_t *link = &analysis->insns[insn].first_charge;
     while (*link != IR_NONE) {
         struct charge *charge = &analysis->charges.items[*link];
@@ -99,7 +99,7 @@ void note_input(struct lowering *lowering, ir_ref insn, ir_ref value, uint32_t l
     if (!cost->input_count)
         cost->first_input = analysis->inputs.count;
     assert(cost->first_input + cost->input_count == analysis->inputs.count);
-    VECTOR_PUSH(lowering->arena, analysis->inputs, (struct input){value, latency});
+    VECTOR_PUSH(lowering->lasting, analysis->inputs, (struct input){value, latency});
     cost->input_count++;
 }
 
@@ -112,14 +112,6 @@ void add_input(struct lowering *lowering, ir_ref insn, ir_ref value, uint32_t la
     }
     lowering->nodes[value].needed = true;
     note_input(lowering, insn, value, latency);
-}
-
-void settle(struct lowering *lowering, ir_ref insn, enum cost_rule rule, ir_ref folded_into)
-{
-    struct insn_cost *cost = &lowering->analysis->insns[insn];
-    cost->rule = (uint8_t)rule;
-    cost->folded_into = folded_into;
-    lowering->nodes[insn].settled = true;
 }
 
 void charge_overhead(struct lowering *lowering, enum overhead overhead, uint32_t block,
@@ -148,7 +140,8 @@ void count_habit_share(struct lowering *lowering, enum habit habit, uint32_t blo
 
 void count_habit(struct lowering *lowering, enum habit habit, uint32_t block, int64_t times)
 {
-    count_habit_share(lowering, habit, block, saturating_multiply(times, ONE_OCCASION));
+    if (times)
+        count_habit_share(lowering, habit, block, saturating_multiply(times, ONE_OCCASION));
 }
 
 void count_rare_habit(struct lowering *lowering, enum habit habit, uint32_t block, int64_t times,

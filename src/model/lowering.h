@@ -19,11 +19,16 @@ struct address {
 };
 
 /* What a loop's exit test becomes once its induction variables are rewritten. */
-enum exit_test {
-    EXIT_AS_WRITTEN,
+enum exit_kind {
     EXIT_COUNTS_TO_ZERO, /* tests for zero, where possible by the flags that the step has set */
     EXIT_AT_REGISTER,    /* compares with a limit that is computed before the loop */
     EXIT_AT_IMMEDIATE,
+};
+
+struct exit_test {
+    enum exit_kind kind;
+    ir_ref tested;
+    int64_t limit; /* its immediate */
 };
 
 /* An instruction as the back end sees it. Nodes past the function's own are terms: scratch
@@ -41,15 +46,12 @@ struct node {
     uint8_t reads_extended;  /* what its operation needs of its operands' unused bits */
     uint8_t loaded_extended; /* of a load: the extension that its users have left to it... */
     uint8_t loaded_bits;     /* ...and to what width */
-    uint8_t exit_test;       /* of a br, which the cover then prices with its compare */
     struct value_type type;  /* the T that it is priced by */
     const ir_ref *operands;
     uint32_t operand_count;
     uint32_t block;
     uint32_t calls_before, writes_before; /* in its block */
     ir_ref same_as;                       /* the value that it only renames, or IR_NONE */
-    ir_ref tested;                        /* the value that an exit test reads... */
-    int64_t limit;                        /* ...and its immediate */
     int64_t value;                        /* if known; of a local, its place in the frame */
     const struct address *address;        /* of a load or store, where induction has chosen it */
     const struct row *keeps;              /* its row, if that costs more when operands live on */
@@ -62,6 +64,7 @@ struct block_state {
     uint32_t only_edge;  /* the successor that a known condition chooses, or IR_NONE */
     uint32_t branches;   /* conditional ones in its terminator */
     int64_t extra_bytes; /* thousandths; overheads, for judging distances */
+    const struct exit_test *exit_test; /* in place of its branch's own comparison; or NULL */
 };
 
 /* Something that is computed once for several users, if they are placed well. */
@@ -92,7 +95,8 @@ struct plain_access {
 enum { MAX_TERMS = 48 };
 
 struct lowering {
-    struct arena *arena;
+    struct arena *arena;   /* ends with the passes */
+    struct arena *lasting; /* for what the analysis points to */
     const struct model *model;
     const struct ir_function *function;
     const struct flow *flow;
@@ -104,6 +108,7 @@ struct lowering {
     struct block_state *blocks;
     uint32_t term_count;
     ir_ref term_operands[MAX_TERMS][2];
+    ir_ref locals_end; /* no alloca is here or later */
     uint64_t local_bytes;
     bool has_dynamic_locals, has_arrays, passes_on_stack;
     VECTOR(struct shared_use) shared;
@@ -125,7 +130,6 @@ void charge_cost(struct lowering *lowering, ir_ref insn, const ircost_cost *cost
 void add_input(struct lowering *lowering, ir_ref insn, ir_ref value, uint32_t latency);
 /* The same for a value that is in a register for other reasons. */
 void note_input(struct lowering *lowering, ir_ref insn, ir_ref value, uint32_t latency);
-void settle(struct lowering *lowering, ir_ref insn, enum cost_rule rule, ir_ref folded_into);
 /* Code that runs with `block` and belongs to no instruction. */
 void charge_overhead(struct lowering *lowering, enum overhead overhead, uint32_t block,
                      const ircost_cost *cost);
@@ -143,6 +147,15 @@ uint32_t edge_chance(const struct lowering *lowering, uint32_t from, uint32_t to
 ir_ref new_term(struct lowering *lowering, ir_ref owner, operation what, struct value_type type,
                 ir_ref first, ir_ref second);
 ir_ref new_constant_term(struct lowering *lowering, struct value_type type, int64_t value);
+
+static inline void settle(struct lowering *lowering, ir_ref insn, enum cost_rule rule,
+                          ir_ref folded_into)
+{
+    struct insn_cost *cost = &lowering->analysis->insns[insn];
+    cost->rule = (uint8_t)rule;
+    cost->folded_into = folded_into;
+    lowering->nodes[insn].settled = true;
+}
 
 static inline void reset_terms(struct lowering *lowering)
 {

@@ -87,11 +87,6 @@ static bool match_constant(struct matcher *matcher, const struct shape_node *wan
     return true;
 }
 
-static bool is_comparison(operation what)
-{
-    return what == OP_ICMP || what == OP_FCMP;
-}
-
 static bool is_cheap(const struct lowering *lowering, const struct node *node)
 {
     int64_t amount;
@@ -221,41 +216,44 @@ static bool find_row(struct matcher *matcher, uint32_t shape)
     }
 }
 
-/* What the decision table tests of an operand, and of that operand's first operand. */
-struct operand_kind {
-    operation what, first, second;
-};
-
-static operation kind_of(const struct lowering *lowering, ir_ref value)
+/* Resolves an operand. Its bit is 0 where may_fold() is sure to refuse it. */
+static inline uint64_t outline_operand(const struct lowering *lowering, const struct node *root,
+                                       ir_ref *value)
 {
-    return ir_is_constant(value) || lowering->nodes[value].known ? OPERAND_CONSTANT
-                                                                 : lowering->nodes[value].what;
+    bool sole = true;
+    *value = resolve(lowering, *value, &sole);
+    if (ir_is_constant(*value) || lowering->nodes[*value].known)
+        return OUTLINE_CONSTANT;
+    const struct node *node = &lowering->nodes[*value];
+    bool folds = node->what == OP_LOAD ? sole && node->block == root->block
+                                       : sole || is_comparison(node->what) ||
+                                             is_term(lowering, *value) || is_cheap(lowering, node);
+    return folds && lowering->model->patterns->absorbs[node->what] ? outline_bit(node->what) : 0;
 }
 
-static struct operand_kind operand_kind(const struct lowering *lowering, const struct node *node,
-                                        uint32_t position)
+static uint32_t predicates_of(const struct pattern_table *table, const struct node *node)
 {
-    struct operand_kind kind = {OPERAND_ANY, OPERAND_ANY, OPERAND_ANY};
-    if (position >= node->operand_count)
-        return kind;
-    ir_ref value = resolve(lowering, node->operands[position], NULL);
-    kind.what = kind_of(lowering, value);
-    if (kind.what == OPERAND_CONSTANT || !lowering->model->patterns->absorbs[kind.what])
-        return kind;
-    const struct node *below = &lowering->nodes[value];
-    if (below->operand_count > 0)
-        kind.first = kind_of(lowering, resolve(lowering, below->operands[0], NULL));
-    if (below->operand_count > 1)
-        kind.second = kind_of(lowering, resolve(lowering, below->operands[1], NULL));
-    return kind;
+    return is_comparison(node->what)
+               ? table->kindred_predicates[node->what == OP_FCMP][node->variant]
+               : 0;
 }
 
-static bool could_match(const struct pattern *pattern, struct operand_kind first, operation second)
+static struct outline outline_node(const struct lowering *lowering, const struct node *root)
 {
-    return (pattern->first == OPERAND_ANY || pattern->first == first.what) &&
-           (pattern->second == OPERAND_ANY || pattern->second == second) &&
-           (pattern->inner == OPERAND_ANY || pattern->inner == first.first ||
-            pattern->inner == first.second);
+    const struct pattern_table *table = lowering->model->patterns;
+    struct outline outline = {.predicates = predicates_of(table, root)};
+    for (uint32_t i = 0; i < root->operand_count; i++) {
+        ir_ref value = root->operands[i];
+        uint64_t bit = outline_operand(lowering, root, &value);
+        outline.operands |= bit;
+        if (!bit || ir_is_constant(value))
+            continue;
+        const struct node *operand = &lowering->nodes[value];
+        outline.predicates |= predicates_of(table, operand);
+        for (uint32_t k = 0; k < operand->operand_count; k++)
+            outline.below |= outline_operand(lowering, root, &(ir_ref){operand->operands[k]});
+    }
+    return outline;
 }
 
 static bool try_shape(const struct lowering *lowering, ir_ref root, uint32_t id,
@@ -291,12 +289,11 @@ bool match_pattern(const struct lowering *lowering, ir_ref root, struct match *m
     const struct pattern *end = table->patterns + table->starts[node->what + 1];
     if (pattern == end)
         return false;
-    struct operand_kind first = operand_kind(lowering, node, 0);
-    struct operand_kind second = operand_kind(lowering, node, 1);
+    const struct outline outline = outline_node(lowering, node);
     struct match lighter;
     bool found = false;
     for (; pattern < end; pattern++) {
-        if (!could_match(pattern, first, second.what) && !could_match(pattern, second, first.what))
+        if (!outline_holds(&outline, &pattern->needs))
             continue;
         if (!found) {
             found = try_shape(lowering, root, pattern->shape, match);

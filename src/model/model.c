@@ -1,6 +1,7 @@
 #include "model/model.h"
 
 #include "model/habit.h"
+#include "model/legalize.h"
 #include "model/pattern_table.h"
 #include "support/cost.h"
 
@@ -68,6 +69,8 @@ static void find_integer_widths(struct model *model)
     uint32_t widest = 0, narrowest = UINT32_MAX;
     for (uint32_t i = 0; i < target->legal_type_count; i++) {
         struct value_type type = target->legal_types[i];
+        if (is_scalar_integer(type) && type.bits <= 64)
+            model->legal_integers |= UINT64_C(1) << (type.bits - 1);
         if (is_scalar_integer(type) && type.bits > 1) {
             widest = MAX(widest, type.bits);
             narrowest = MIN(narrowest, type.bits);
@@ -96,6 +99,31 @@ static bool stores_zero_for_nothing(const struct model *model)
            !model_shape_row(model, shape, model->word, NO_TYPE, &one, SIZE_NORMAL);
 }
 
+/* The type whose modes an access has. */
+static struct value_type moded_type(const struct model *model, enum access access,
+                                    struct value_type type)
+{
+    const struct address_mode offset = {.offset = true};
+    if (!type.kind)
+        return model->word;
+    if (model_address_row(model, access, offset, 16, type))
+        return type;
+    uint64_t bits = total_bits(type);
+    if (bits <= model->widest_integer)
+        return integer_type(MAX(round_up_to_pow2((uint32_t)bits), 8U));
+    return legalize_type(model, type).part;
+}
+
+static struct access_rows find_access_rows(const struct model *model, enum access access,
+                                           struct value_type type)
+{
+    struct value_type moded = moded_type(model, access, type);
+    return (struct access_rows){
+        .moded_type = moded,
+        .bare = model_address_row(model, access, (struct address_mode){0}, 0, moded),
+        .plain = model_row(model, access == ACCESS_LOAD ? OP_LOAD : OP_STORE, type, NO_TYPE)};
+}
+
 const struct model *model_new(struct arena *arena, const struct target *target)
 {
     struct model *model = ARENA_NEW(arena, struct model);
@@ -118,6 +146,10 @@ const struct model *model_new(struct arena *arena, const struct target *target)
                            ? MIN(2 * target->shortest_insn, target->longest_insn)
                            : target->longest_insn + sizeof(int32_t);
     model->has_zero_register = stores_zero_for_nothing(model);
+    for (unsigned access = 0; access < ACCESS_KINDS; access++)
+        for (unsigned at = 0; at < COMMON_INTEGERS; at++)
+            model->integer_accesses[access][at] =
+                find_access_rows(model, access, integer_type(8U << at));
     model->patterns = pattern_table_new(arena, target);
     settle_habit_rates(model);
     return model;
@@ -149,12 +181,7 @@ const struct row *model_shape_row(const struct model *model, uint32_t shape, str
                                   struct value_type second, const int64_t *immediate,
                                   enum size_level level)
 {
-    const struct row *rows =
-        shape == NO_SHAPE ? NULL : target_rows(model->target, shape, type, second);
-    if (!rows || !immediate)
-        return first_fitting_row(rows, NULL, level);
-    struct immediate classified = immediate_classify(*immediate, type);
-    return first_fitting_row(rows, &classified, level);
+    return first_fitting_row(target_rows(model->target, shape, type, second), immediate, level);
 }
 
 const struct row *model_row(const struct model *model, operation what, struct value_type type,
@@ -171,14 +198,11 @@ const struct row *model_immediate_row(const struct model *model, operation what,
                            &value, level);
 }
 
-const struct row *model_address_row(const struct model *model, enum access access,
-                                    struct address_mode mode, int64_t offset,
-                                    struct value_type type)
+struct access_rows model_access_rows(const struct model *model, enum access access,
+                                     struct value_type type)
 {
-    uint32_t key = address_mode_key(mode);
-    const struct row *row = model_shape_row(model, model->address_shapes[access][key], type,
-                                            NO_TYPE, mode.offset ? &offset : NULL, SIZE_NORMAL);
-    if (!row && key == 0)
-        return model_row(model, access == ACCESS_LOAD ? OP_LOAD : OP_STORE, type, NO_TYPE);
-    return row;
+    for (unsigned at = COMMON_INTEGERS; at-- > 0;)
+        if (same_type(type, integer_type(8U << at)))
+            return model->integer_accesses[access][at];
+    return find_access_rows(model, access, type);
 }

@@ -27,6 +27,15 @@ enum named_shape {
 
 enum extension { EXTEND_ZERO = 1, EXTEND_SIGN = 2 };
 
+/* How loads, or stores, of one type are priced. A row may be NULL. */
+struct access_rows {
+    struct value_type moded_type; /* whose address modes it has */
+    const struct row *bare;       /* of that type, through a register alone */
+    const struct row *plain;      /* of its own type, with no mode named */
+};
+
+enum { COMMON_INTEGERS = 4 }; /* i8, i16, i32 and i64 */
+
 struct pattern_table;
 
 struct model {
@@ -38,9 +47,11 @@ struct model {
     struct map variant_shapes;
     uint32_t named_shapes[NAMED_SHAPES];
     uint32_t address_shapes[ACCESS_KINDS][ADDRESS_MODE_KEYS];
+    struct access_rows integer_accesses[ACCESS_KINDS][COMMON_INTEGERS];
     struct value_type word; /* the widest integer that one register holds */
     uint32_t widest_integer;
     uint32_t narrowest_integer;
+    uint64_t legal_integers;     /* bit N - 1 is set if one register holds N bits as they are */
     uint32_t long_form;          /* bytes that an instruction with a short form can grow to */
     uint8_t half_word_extension; /* what a 32-bit result leaves in a 64-bit register's top half */
     bool has_zero_register;
@@ -55,10 +66,8 @@ const struct row *model_row(const struct model *model, operation what, struct va
 /* The row for one whose last operand is this constant; or NULL if it does not fold. */
 const struct row *model_immediate_row(const struct model *model, operation what,
                                       struct value_type type, int64_t value, enum size_level level);
-/* The row for a whole access in this mode; or NULL if the mode is not legal for the type. */
-const struct row *model_address_row(const struct model *model, enum access access,
-                                    struct address_mode mode, int64_t offset,
-                                    struct value_type type);
+struct access_rows model_access_rows(const struct model *model, enum access access,
+                                     struct value_type type);
 
 /* The shape of an operation alone: with this variant if the target has it, or else with the nearest
  * one. With `immediate`, the last operand is imm. NO_SHAPE if there is none. */
@@ -69,6 +78,19 @@ const struct row *model_shape_row(const struct model *model, uint32_t shape, str
                                   struct value_type second, const int64_t *immediate,
                                   enum size_level level);
 
+/* The row for a whole access in this mode; or NULL if the mode is not legal for the type. */
+static inline const struct row *model_address_row(const struct model *model, enum access access,
+                                                  struct address_mode mode, int64_t offset,
+                                                  struct value_type type)
+{
+    uint32_t key = address_mode_key(mode);
+    const struct row *row = model_shape_row(model, model->address_shapes[access][key], type,
+                                            NO_TYPE, mode.offset ? &offset : NULL, SIZE_NORMAL);
+    if (!row && key == 0)
+        return model_row(model, access == ACCESS_LOAD ? OP_LOAD : OP_STORE, type, NO_TYPE);
+    return row;
+}
+
 static inline const struct row *model_idiom_row(const struct model *model, enum idiom idiom)
 {
     return model_row(model, IDIOM_OPERATION(idiom), NO_TYPE, NO_TYPE);
@@ -77,6 +99,11 @@ static inline const struct row *model_idiom_row(const struct model *model, enum 
 static inline bool allows_unaligned(const struct model *model)
 {
     return !model_row(model, IDIOM_OPERATION(IDIOM_LOAD_UNALIGNED), model->word, NO_TYPE);
+}
+
+static inline bool is_comparison(operation what)
+{
+    return what == OP_ICMP || what == OP_FCMP;
 }
 
 static inline operation shape_operation(const struct shape_node *node)

@@ -7,12 +7,6 @@
 
 #include <string.h>
 
-void absorb(struct lowering *lowering, ir_ref owner, ir_ref insn)
-{
-    if (!ir_is_constant(insn) && !is_term(lowering, insn) && !lowering->nodes[insn].settled)
-        lowering->analysis->insns[insn].folded_into = owner;
-}
-
 struct request plain_request(const struct lowering *lowering, ir_ref node)
 {
     const struct node *at = &lowering->nodes[node];

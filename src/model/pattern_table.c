@@ -2,11 +2,6 @@
 
 #include <stdlib.h>
 
-static bool is_operation(const struct shape_node *node)
-{
-    return node->kind == SHAPE_OPERATION || node->kind == SHAPE_IDIOM;
-}
-
 /* An operation outweighs any choice of constants, and an exact constant a class of them. */
 static uint16_t weigh(const struct shape *shape)
 {
@@ -25,23 +20,38 @@ static uint16_t weigh(const struct shape *shape)
     return (uint16_t)(weight + values - shape->value_count);
 }
 
-static operation requirement(const struct shape_node *node)
+static uint64_t needed_bit(const struct shape_node *node)
 {
-    if (is_operation(node))
-        return shape_operation(node);
-    return node->kind == SHAPE_VALUE ? OPERAND_ANY : OPERAND_CONSTANT;
+    if (!shape_node_is_leaf(node))
+        return outline_bit(shape_operation(node));
+    return node->kind == SHAPE_VALUE ? 0 : OUTLINE_CONSTANT;
 }
 
-static struct pattern describe(const struct shape *shape, uint32_t id)
+static uint32_t needed_predicate(const struct shape_node *node)
 {
-    const struct shape_node *first = &shape->nodes[1];
-    return (struct pattern){
-        .shape = id,
-        .first = requirement(first),
-        .second = shape->nodes[0].child_count > 1 ? requirement(first + first->size) : OPERAND_ANY,
-        .inner = first->child_count ? requirement(first + 1) : OPERAND_ANY,
-        .weight = weigh(shape),
-    };
+    bool compares = node->kind == SHAPE_OPERATION && is_comparison(shape_operation(node));
+    return compares && node->variant && node->variant <= VARIANT_TRUE ? 1U << node->variant : 0;
+}
+
+static struct outline outline_shape(const struct shape_node *root)
+{
+    struct outline needs = {.predicates = needed_predicate(root)};
+    for (const struct shape_node *operand = root + 1; operand < root + root->size;
+         operand += operand->size) {
+        needs.operands |= needed_bit(operand);
+        needs.predicates |= needed_predicate(operand);
+        for (const struct shape_node *below = operand + 1; below < operand + operand->size;
+             below += below->size)
+            needs.below |= needed_bit(below);
+    }
+    return needs;
+}
+
+static uint32_t kindred_predicates(enum opcode op, enum variant predicate)
+{
+    enum variant inverse = inverse_predicate(op, predicate);
+    return 1U << predicate | 1U << swapped_predicate(predicate) | 1U << inverse |
+           1U << swapped_predicate(inverse);
 }
 
 static int heavier_first(const void *left, const void *right)
@@ -65,13 +75,18 @@ const struct pattern_table *pattern_table_new(struct arena *arena, const struct 
         const struct shape *shape = &target->shapes[id];
         if (!weigh(shape))
             continue;
-        table->patterns[--table->starts[shape_operation(shape->nodes)]] = describe(shape, id);
+        table->patterns[--table->starts[shape_operation(shape->nodes)]] =
+            (struct pattern){outline_shape(shape->nodes), id, weigh(shape)};
         for (uint32_t at = 1; at < shape->node_count; at++)
-            if (is_operation(&shape->nodes[at]))
+            if (!shape_node_is_leaf(&shape->nodes[at]))
                 table->absorbs[shape_operation(&shape->nodes[at])] = true;
     }
     for (unsigned what = 0; what < OPERATION_COUNT; what++)
         qsort(table->patterns + table->starts[what], table->starts[what + 1] - table->starts[what],
               sizeof *table->patterns, heavier_first);
+    for (unsigned predicate = 0; predicate <= VARIANT_TRUE; predicate++) {
+        table->kindred_predicates[0][predicate] = kindred_predicates(OP_ICMP, predicate);
+        table->kindred_predicates[1][predicate] = kindred_predicates(OP_FCMP, predicate);
+    }
     return table;
 }

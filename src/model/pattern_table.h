@@ -1,18 +1,35 @@
 /* The target's shapes as a decision table. An instruction's operation selects a list, and each
- * entry says in two bytes what its operands must be, so few shapes are ever walked. */
+ * entry has an outline of what the instruction must be made of, so few shapes are ever walked. */
 #ifndef IRCOST_MODEL_PATTERN_TABLE_H
 #define IRCOST_MODEL_PATTERN_TABLE_H
 
 #include "model/model.h"
 
-/* What an operand is, or must be: an operation, or one of these. */
-enum { OPERAND_ANY = OPERATION_COUNT, OPERAND_CONSTANT };
+/* What is found at the top of a tree of operations, as sets of bits. Operations may share a bit, so
+ * an outline can only rule a pattern out. */
+struct outline {
+    uint64_t operands;   /* of the root */
+    uint64_t below;      /* the operands of those */
+    uint32_t predicates; /* of the root and its operands, where they compare */
+};
+
+#define OUTLINE_CONSTANT (UINT64_C(1) << 63)
+
+static inline uint64_t outline_bit(operation what)
+{
+    return UINT64_C(1) << (what & 63);
+}
+
+static inline bool outline_holds(const struct outline *whole, const struct outline *part)
+{
+    return !((part->operands & ~whole->operands) | (part->below & ~whole->below) |
+             (part->predicates & ~whole->predicates));
+}
 
 struct pattern {
+    struct outline needs;
     uint32_t shape;
-    operation first, second; /* what its first two operands must be */
-    operation inner;         /* and the first operand of its first operand */
-    uint16_t weight;         /* how much it covers */
+    uint16_t weight; /* how much it covers */
 };
 
 struct pattern_table {
@@ -21,6 +38,8 @@ struct pattern_table {
     uint32_t starts[OPERATION_COUNT + 1];
     struct pattern *patterns;
     bool absorbs[OPERATION_COUNT]; /* some pattern has this operation below its root */
+    /* For icmp and fcmp, the predicates that can stand for each: swapped, inverted, or both. */
+    uint32_t kindred_predicates[2][VARIANT_TRUE + 1];
 };
 
 const struct pattern_table *pattern_table_new(struct arena *arena, const struct target *target);

@@ -12,6 +12,7 @@ struct placer {
     uint32_t *left_in_loop; /* blocks of each loop, not of its inner ones, still to be placed */
     bool *placed;
     uint32_t *ready, ready_count; /* a heap */
+    uint32_t *freed, freed_count; /* ready too, but not yet in the heap: most never need be */
 };
 
 static bool is_empty(const struct lowering *lowering, uint32_t block)
@@ -46,7 +47,7 @@ static bool is_emitted(const struct placer *placer, uint32_t block)
 }
 
 /* Where the block's successor number `edge` leads, if that is forward; else IR_NONE. */
-static uint32_t forward_target(const struct placer *placer, uint32_t block, uint32_t edge)
+static inline uint32_t forward_target(const struct placer *placer, uint32_t block, uint32_t edge)
 {
     const struct lowering *lowering = placer->lowering;
     uint32_t next = lowering->function->blocks[block].successors[edge];
@@ -99,7 +100,7 @@ static void place(struct placer *placer, uint32_t block)
     for (uint32_t i = 0; i < placer->lowering->function->blocks[block].successor_count; i++) {
         uint32_t next = forward_target(placer, block, i);
         if (next != IR_NONE && --placer->waiting[next] == 0 && !placer->placed[next])
-            push_ready(placer, next);
+            placer->freed[placer->freed_count++] = next;
     }
 }
 
@@ -126,6 +127,34 @@ static uint32_t best_successor(const struct placer *placer, uint32_t block)
     return best;
 }
 
+/* The best of the blocks whose predecessors are all placed; or IR_NONE. */
+static uint32_t best_ready(struct placer *placer)
+{
+    while (placer->freed_count) {
+        uint32_t block = placer->freed[--placer->freed_count];
+        if (!placer->placed[block])
+            push_ready(placer, block);
+    }
+    while (placer->ready_count) {
+        uint32_t block = pop_ready(placer);
+        if (!placer->placed[block])
+            return block;
+    }
+    return IR_NONE;
+}
+
+static void count_waiting(struct placer *placer, uint32_t block)
+{
+    const struct flow *flow = placer->lowering->flow;
+    if (flow->blocks[block].loop != IR_NONE)
+        placer->left_in_loop[flow->blocks[block].loop]++;
+    for (uint32_t i = 0; i < flow->function->blocks[block].successor_count; i++) {
+        uint32_t next = forward_target(placer, block, i);
+        if (next != IR_NONE)
+            placer->waiting[next]++;
+    }
+}
+
 struct placement place_blocks(struct lowering *lowering)
 {
     struct arena *arena = lowering->arena;
@@ -137,25 +166,18 @@ struct placement place_blocks(struct lowering *lowering)
         .waiting = ARENA_ARRAY(arena, uint32_t, count),
         .left_in_loop = ARENA_ARRAY(arena, uint32_t, lowering->flow->loop_count),
         .placed = ARENA_ARRAY(arena, bool, count),
-        .ready = ARENA_ARRAY(arena, uint32_t, count),
+        .ready = ARENA_RAW_ARRAY(arena, uint32_t, count),
+        .freed = ARENA_RAW_ARRAY(arena, uint32_t, count),
     };
     skip_empty_blocks(&placer);
-    for (uint32_t block = 0; block < count; block++) {
-        if (!is_emitted(&placer, block))
-            continue;
-        if (lowering->flow->blocks[block].loop != IR_NONE)
-            placer.left_in_loop[lowering->flow->blocks[block].loop]++;
-        for (uint32_t i = 0; i < lowering->function->blocks[block].successor_count; i++)
-            if (forward_target(&placer, block, i) != IR_NONE)
-                placer.waiting[forward_target(&placer, block, i)]++;
-    }
+    for (uint32_t block = 0; block < count; block++)
+        if (is_emitted(&placer, block))
+            count_waiting(&placer, block);
     for (uint32_t block = 0, unplaced = 0; block != IR_NONE;) {
         place(&placer, block);
         block = best_successor(&placer, block);
-        while (block == IR_NONE && placer.ready_count) {
-            uint32_t next = pop_ready(&placer);
-            block = placer.placed[next] ? IR_NONE : next;
-        }
+        if (block == IR_NONE)
+            block = best_ready(&placer);
         for (; block == IR_NONE && unplaced < count; unplaced++) /* irreducible cycles */
             if (is_emitted(&placer, unplaced) && !placer.placed[unplaced])
                 block = unplaced;

@@ -132,7 +132,7 @@ static int64_t *schedule_own_code(struct body *body, struct arena *scratch, stru
     load.count = 0;
     load.portless = 0;
     load_ports(body, &load);
-    int64_t *port_times = ARENA_ARRAY(body->lowering->arena, int64_t, target->port_count);
+    int64_t *port_times = ARENA_ARRAY(body->lowering->lasting, int64_t, target->port_count);
     port_load_spread(&load, port_times);
     cost->port_times = port_times;
     cost->pressure = port_load_pressure(&load, &cost->busiest_ports);
@@ -185,13 +185,15 @@ static void add_inner_loops(const struct lowering *lowering, uint32_t loop, int6
 void schedule_loops(struct lowering *lowering)
 {
     const struct flow *flow = lowering->flow;
-    lowering->analysis->loops = ARENA_ARRAY(lowering->arena, struct loop_cost, flow->loop_count);
+    lowering->analysis->loops = ARENA_ARRAY(lowering->lasting, struct loop_cost, flow->loop_count);
     if (!flow->loop_count)
         return;
     struct body body = {.arena = lowering->arena,
                         .lowering = lowering,
                         .item_numbers =
                             ARENA_ARRAY(lowering->arena, uint32_t, lowering->function->insn_count)};
+    VECTOR_EXPECT(lowering->arena, body.items, lowering->function->insn_count);
+    VECTOR_EXPECT(lowering->arena, body.waits, lowering->analysis->inputs.count);
     struct arena *scratch = arena_new_child(lowering->arena);
     for (uint32_t loop = flow->loop_count; loop-- > 0;) {
         body_build(&body, scratch, loop);

@@ -19,10 +19,10 @@ struct item {
     ir_ref insn;
     uint32_t block;
     uint32_t first_wait, wait_count;
-    ir_ref load;      /* itself or the first that it folds; or IR_NONE */
-    struct span span; /* of that load, or of its store */
+    ir_ref load; /* itself or the first that it folds; or IR_NONE */
     bool reads, writes;
     bool regrouped;         /* it joins a sum beside the running total, not after it */
+    struct span span;       /* of its load, or of its store */
     const struct row *copy; /* that a phi needs in every iteration; or NULL */
 };
 
@@ -45,7 +45,7 @@ void find_phi_copies(struct body *body, struct arena *scratch);
 /* Loads in each iteration for want of registers. */
 uint32_t count_reloads(const struct body *body, struct arena *scratch);
 
-/* Sets the cost's `chain` and its instructions, which are allocated in the lowering's arena. */
+/* Sets the cost's `chain` and its instructions. */
 void find_longest_chain(const struct body *body, struct arena *scratch, struct loop_cost *cost);
 
 /* The time that an in-order core takes for an iteration, once the back end has ordered it. */

@@ -91,7 +91,7 @@ static uint32_t least_share(const struct body *body, const struct timing *timing
 static void list_cycle(const struct body *body, const struct timing *timings,
                        const struct cycle *cycle, struct loop_cost *cost)
 {
-    ir_ref *insns = ARENA_ARRAY(body->lowering->arena, ir_ref, cycle->length);
+    ir_ref *insns = ARENA_ARRAY(body->lowering->lasting, ir_ref, cycle->length);
     uint32_t at = cycle->start;
     for (uint32_t place = cycle->length; place-- > 0;) {
         at = timings[at].holder->item;

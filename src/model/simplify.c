@@ -19,28 +19,6 @@ static struct value_type priced_type(const struct ir_function *function, ir_ref 
     return NO_TYPE;
 }
 
-static bool only_renames(const struct lowering *lowering, ir_ref insn)
-{
-    const struct ir_function *function = lowering->function;
-    const struct node *node = &lowering->nodes[insn];
-    switch (node->what) {
-    case OP_FREEZE:
-    case OP_IDENTITY:
-        return true;
-    case OP_PTRTOINT:
-    case OP_INTTOPTR:
-    case OP_ADDRSPACECAST:
-    case OP_BITCAST:
-        return same_type(node->type, ir_value_type(function, node->operands[0]));
-    case OP_GEP: {
-        struct ir_gep_walk walk = ir_gep_begin(function, insn);
-        return !node->type.lanes && !ir_gep_next(&walk) && !walk.offset;
-    }
-    default:
-        return false;
-    }
-}
-
 static void become_constant(struct lowering *lowering, ir_ref insn, uint64_t bits)
 {
     struct node *node = &lowering->nodes[insn];
@@ -154,9 +132,11 @@ static void simplify_store(struct lowering *lowering, ir_ref store)
 static void widen_load(struct lowering *lowering, ir_ref load)
 {
     struct node *node = &lowering->nodes[load];
+    if (!node->type.lanes)
+        return;
     struct value_type whole = with_lanes(node->type, round_up_to_pow2(node->type.lanes));
     const struct ir_insn *insn = &lowering->function->insns[load];
-    if (node->type.lanes && !(insn->flags & IR_VOLATILE) &&
+    if (!(insn->flags & IR_VOLATILE) &&
         total_bits(whole) <= MIN(UINT64_C(8) << MIN(insn->align_log2, 16),
                                  lowering->model->target->registers[REGISTER_VECTOR].bits))
         node->type = whole;
@@ -172,6 +152,16 @@ static void simplify_byte_offset(struct lowering *lowering, ir_ref gep)
     const ir_ref *terms = lowering->nodes[node->operands[1]].operands;
     if (resolve(lowering, terms[1], NULL) == resolve(lowering, node->operands[0], NULL))
         node->same_as = terms[0];
+}
+
+static void simplify_gep(struct lowering *lowering, ir_ref gep)
+{
+    struct node *node = &lowering->nodes[gep];
+    struct ir_gep_walk walk = ir_gep_begin(lowering->function, gep);
+    if (node->type.lanes || ir_gep_next(&walk))
+        simplify_byte_offset(lowering, gep);
+    else if (!walk.offset)
+        node->same_as = node->operands[0];
 }
 
 static bool comes_earlier(const struct flow *flow, uint32_t block, uint32_t than)
@@ -237,33 +227,62 @@ static void find_twin(struct lowering *lowering, ir_ref insn)
     }
 }
 
+static void simplify_operation(struct lowering *lowering, ir_ref insn)
+{
+    struct node *node = &lowering->nodes[insn];
+    switch (node->what) {
+    case OP_FREEZE:
+    case OP_IDENTITY:
+        node->same_as = node->operands[0];
+        break;
+    case OP_PTRTOINT:
+    case OP_INTTOPTR:
+    case OP_ADDRSPACECAST:
+    case OP_BITCAST:
+        if (same_type(node->type, ir_value_type(lowering->function, node->operands[0])))
+            node->same_as = node->operands[0];
+        break;
+    case OP_GEP:
+        simplify_gep(lowering, insn);
+        break;
+    case OP_SELECT:
+        simplify_select(lowering, insn);
+        break;
+    case OP_LOAD:
+        widen_load(lowering, insn);
+        break;
+    case OP_STORE:
+        simplify_store(lowering, insn);
+        break;
+    case OP_FCMP:
+        simplify_float_comparison(lowering, node);
+        break;
+    case OP_UITOFP:
+        if (lowering->function->insns[insn].flags & IR_NNEG)
+            node->what = OP_SITOFP;
+        break;
+    case OP_PHI:
+        simplify_phi(lowering, insn);
+        break;
+    case OP_BR:
+    case OP_SWITCH:
+        fold_terminator(lowering, insn);
+        break;
+    case OP_HINT:
+        settle(lowering, insn, RULE_NO_CODE, IR_NONE);
+        break;
+    default:
+        if (node->what < OP_COUNT && node->operand_count && node->operand_count <= 2 &&
+            node->type.kind == SCALAR_INTEGER &&
+            !opcode_has(node->what, TRAIT_READS | TRAIT_WRITES))
+            fold_arithmetic(lowering, insn);
+    }
+}
+
 static void fold(struct lowering *lowering, ir_ref insn)
 {
     struct node *node = &lowering->nodes[insn];
-    if (only_renames(lowering, insn))
-        node->same_as = node->operands[0];
-    else if (node->what == OP_SELECT)
-        simplify_select(lowering, insn);
-    else if (node->what == OP_LOAD)
-        widen_load(lowering, insn);
-    else if (node->what == OP_STORE)
-        simplify_store(lowering, insn);
-    else if (node->what == OP_FCMP)
-        simplify_float_comparison(lowering, node);
-    else if (node->what == OP_GEP)
-        simplify_byte_offset(lowering, insn);
-    else if (node->what == OP_UITOFP && (lowering->function->insns[insn].flags & IR_NNEG))
-        node->what = OP_SITOFP;
-    else if (node->what == OP_PHI)
-        simplify_phi(lowering, insn);
-    else if (node->what == OP_BR || node->what == OP_SWITCH)
-        fold_terminator(lowering, insn);
-    else if (node->what == OP_HINT)
-        settle(lowering, insn, RULE_NO_CODE, IR_NONE);
-    else if (node->what < OP_COUNT && node->operand_count && node->operand_count <= 2 &&
-             node->type.kind == SCALAR_INTEGER &&
-             !opcode_has(node->what, TRAIT_READS | TRAIT_WRITES))
-        fold_arithmetic(lowering, insn);
+    simplify_operation(lowering, insn);
     if (node->same_as == IR_NONE && !node->settled)
         find_twin(lowering, insn);
     int64_t value;
@@ -275,14 +294,16 @@ static void describe(struct lowering *lowering, ir_ref insn)
 {
     const struct ir_function *function = lowering->function;
     const struct ir_insn *at = &function->insns[insn];
-    struct node *node = &lowering->nodes[insn];
-    node->what = at->op == OP_SHUFFLE ? vector_operation(function, insn) : at->op;
-    node->variant = at->variant;
-    node->type = priced_type(function, insn);
-    node->operands = ir_operands(function, insn);
-    node->operand_count = at->operand_count;
-    node->block = at->block;
-    node->same_as = IR_NONE;
+    lowering->nodes[insn] =
+        (struct node){.what = at->op == OP_SHUFFLE ? vector_operation(function, insn) : at->op,
+                      .variant = at->variant,
+                      .type = priced_type(function, insn),
+                      .operands = ir_operands(function, insn),
+                      .operand_count = at->operand_count,
+                      .block = at->block,
+                      .same_as = IR_NONE};
+    if (at->op == OP_ALLOCA)
+        lowering->locals_end = insn + 1;
     lowering->analysis->insns[insn] =
         (struct insn_cost){.first_charge = IR_NONE, .folded_into = IR_NONE};
 }
@@ -332,7 +353,8 @@ void simplify(struct lowering *lowering)
         if (lowering->blocks[block].live)
             simplify_block(lowering, &function->blocks[block]);
     }
-    for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++)
-        if (!lowering->blocks[function->insns[insn].block].live)
+    for (uint32_t block = 0; block < function->block_count; block++)
+        for (ir_ref insn = function->blocks[block].first;
+             !lowering->blocks[block].live && insn < function->blocks[block].end; insn++)
             settle(lowering, insn, RULE_DEAD, IR_NONE);
 }

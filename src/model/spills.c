@@ -23,24 +23,31 @@ static int lightest_first(const void *left, const void *right)
     return (a->value > b->value) - (a->value < b->value);
 }
 
-static struct crowding *find_crowding(struct lowering *lowering, const struct liveness *liveness,
-                                      unsigned bank)
+/* Also counts the values that are made where registers are about to run out. */
+static struct crowding find_crowding(struct lowering *lowering, const struct liveness *liveness,
+                                     unsigned bank, uint32_t block)
 {
     enum { NEARLY_FULL = 2 };
-    const struct ir_function *function = lowering->function;
+    const struct ir_block *at = &lowering->function->blocks[block];
     const struct register_file *file = bank_file(lowering, bank);
-    struct crowding *blocks = ARENA_ARRAY(lowering->arena, struct crowding, function->block_count);
-    for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++) {
-        const struct node *node = &lowering->nodes[insn];
+    struct crowding crowding = {0};
+    for (ir_ref insn = at->first; insn < at->end; insn++) {
         const struct live_value *live = &liveness->values[insn];
-        int32_t room = (int32_t)(clobbers(node) ? file->saved : file->count - 1);
-        int32_t excess = liveness->across[bank][insn] - room;
-        if (excess > blocks[node->block].excess)
-            blocks[node->block] = (struct crowding){excess, insn};
-        if (excess > -NEARLY_FULL && live->use_count && live->bank == bank && !clobbers(node))
-            count_habit(lowering, HABIT_CROWDED_VALUE, node->block, 1);
+        bool calls = liveness->calls_before[insn + 1] != liveness->calls_before[insn];
+        int32_t excess =
+            liveness->across[bank][insn] - (int32_t)(calls ? file->saved : file->count - 1);
+        if (excess > crowding.excess)
+            crowding = (struct crowding){excess, insn};
+        if (excess > -NEARLY_FULL && live->use_count && live->bank == bank && !calls)
+            count_habit(lowering, HABIT_CROWDED_VALUE, block, 1);
     }
-    return blocks;
+    return crowding;
+}
+
+static bool is_in_the_way(const struct crowding *blocks, const struct segment *segment)
+{
+    const struct crowding *block = &blocks[segment->block];
+    return block->excess > 0 && segment->from <= block->worst && block->worst < segment->to;
 }
 
 /* Uses, by the depth of their loops, for each instruction that the value is live across. */
@@ -66,9 +73,8 @@ static bool relieve(const struct liveness *liveness, struct crowding *blocks, ir
     bool helps = false;
     for (uint32_t i = 0; i < live->segment_count; i++) {
         const struct segment *segment = &liveness->segments.items[live->first_segment + i];
-        struct crowding *block = &blocks[segment->block];
-        if (block->excess > 0 && segment->from <= block->worst && block->worst < segment->to) {
-            block->excess -= live->registers;
+        if (is_in_the_way(blocks, segment)) {
+            blocks[segment->block].excess -= live->registers;
             helps = true;
         }
     }
@@ -120,13 +126,32 @@ static const bool *find_crowded_loops(struct lowering *lowering, const struct li
             }
         }
     }
-    for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++) {
-        uint32_t loop = flow->blocks[lowering->nodes[insn].block].loop;
-        if (loop != IR_NONE && clobbers(&lowering->nodes[insn]) &&
-            flow->blocks[lowering->nodes[insn].block].share >= FLOW_CERTAIN / 2)
+    for (uint32_t block = 0; block < function->block_count; block++) {
+        uint32_t loop = flow->blocks[block].loop;
+        if (loop != IR_NONE && block_clobbers(liveness, &function->blocks[block]) &&
+            flow->blocks[block].share >= FLOW_CERTAIN / 2)
             crowded[loop] |= used[loop] > file->saved;
     }
     return crowded;
+}
+
+/* The values that are live at some block's worst point, lightest first. Returns how many. */
+static uint32_t list_candidates(const struct lowering *lowering, const struct liveness *liveness,
+                                unsigned bank, const struct crowding *blocks,
+                                struct candidate *candidates)
+{
+    uint32_t count = 0;
+    for (ir_ref value = 0; value < lowering->function->insn_count; value++) {
+        const struct live_value *live = &liveness->values[value];
+        for (uint32_t i = 0; live->bank == bank && i < live->segment_count; i++)
+            if (is_in_the_way(blocks, &liveness->segments.items[live->first_segment + i])) {
+                candidates[count++] =
+                    (struct candidate){spill_weight(lowering, liveness, value), value};
+                break;
+            }
+    }
+    qsort(candidates, count, sizeof *candidates, lightest_first);
+    return count;
 }
 
 static uint64_t spill_bank(struct lowering *lowering, const struct liveness *liveness,
@@ -136,24 +161,19 @@ static uint64_t spill_bank(struct lowering *lowering, const struct liveness *liv
     if (!file->count ||
         (liveness->peak[bank] + 1 < file->count && liveness->call_peak[bank] <= file->saved))
         return 0;
-    struct crowding *blocks = find_crowding(lowering, liveness, bank);
-    struct candidate *candidates =
-        ARENA_ARRAY(lowering->arena, struct candidate, lowering->function->insn_count);
-    uint32_t count = 0;
-    for (ir_ref value = 0; value < lowering->function->insn_count; value++) {
-        const struct live_value *live = &liveness->values[value];
-        bool in_the_way = false;
-        for (uint32_t i = 0; live->bank == bank && i < live->segment_count && !in_the_way; i++) {
-            const struct segment *segment = &liveness->segments.items[live->first_segment + i];
-            const struct crowding *block = &blocks[segment->block];
-            in_the_way =
-                block->excess > 0 && segment->from <= block->worst && block->worst < segment->to;
-        }
-        if (in_the_way)
-            candidates[count++] =
-                (struct candidate){spill_weight(lowering, liveness, value), value};
+    const struct ir_function *function = lowering->function;
+    struct crowding *blocks =
+        ARENA_RAW_ARRAY(lowering->arena, struct crowding, function->block_count);
+    bool crowded = false;
+    for (uint32_t block = 0; block < function->block_count; block++) {
+        blocks[block] = find_crowding(lowering, liveness, bank, block);
+        crowded |= blocks[block].excess > 0;
     }
-    qsort(candidates, count, sizeof *candidates, lightest_first);
+    if (!crowded)
+        return 0;
+    struct candidate *candidates =
+        ARENA_RAW_ARRAY(lowering->arena, struct candidate, function->insn_count);
+    uint32_t count = list_candidates(lowering, liveness, bank, blocks, candidates);
     const bool *crowded_loops = find_crowded_loops(lowering, liveness, bank);
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < count; i++)

@@ -5,13 +5,6 @@
 
 #include <string.h>
 
-enum size_level size_level_of(const struct ir_function *function)
-{
-    if (function->attributes & IR_MINSIZE)
-        return SIZE_MINSIZE;
-    return function->attributes & IR_OPTSIZE ? SIZE_OPTSIZE : SIZE_NORMAL;
-}
-
 struct request request_for(const struct ir_function *function, ir_ref insn)
 {
     const struct ir_insn *found = &function->insns[insn];
@@ -50,13 +43,12 @@ static bool has_constant_at(const struct shape *shape, const struct request *req
 static const struct row *row_with_constant_at(const struct target *target,
                                               const struct request *request, uint32_t operand)
 {
-    struct immediate immediate = immediate_classify(request->immediate, request->type);
     for (uint32_t shape = 0; shape < target->shape_count; shape++) {
         if (!has_constant_at(&target->shapes[shape], request, operand))
             continue;
         const struct row *row =
             first_fitting_row(target_rows(target, shape, request->type, request->second),
-                              &immediate, (enum size_level)request->size_level);
+                              &request->immediate, (enum size_level)request->size_level);
         if (row)
             return row;
     }

@@ -14,8 +14,6 @@ static inline ircost_cost cost_with_setup(const struct quote *quote)
     return cost;
 }
 
-enum size_level size_level_of(const struct ir_function *function);
-
 static inline uint32_t size_attributes(enum size_level level)
 {
     return (level >= SIZE_OPTSIZE ? IR_OPTSIZE : 0U) | (level == SIZE_MINSIZE ? IR_MINSIZE : 0U);

@@ -134,7 +134,7 @@ void arena_reserve(struct arena *arena, size_t bytes)
         add_chunk(arena, bytes);
 }
 
-void *arena_array(struct arena *arena, size_t count, size_t size)
+void *arena_raw_array(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > SIZE_MAX / 4)
@@ -145,7 +145,12 @@ void *arena_array(struct arena *arena, size_t count, size_t size)
     char *start = arena->chunk->bytes + arena->used;
     arena->used += padded;
     ASAN_UNPOISON_MEMORY_REGION(start, bytes);
-    return memset(start, 0, bytes);
+    return start;
+}
+
+void *arena_array(struct arena *arena, size_t count, size_t size)
+{
+    return memset(arena_raw_array(arena, count, size), 0, count * size);
 }
 
 void *arena_grow(struct arena *arena, const void *items, uint32_t *capacity, size_t needed,

@@ -31,6 +31,11 @@ void *arena_array(struct arena *arena, size_t count, size_t size);
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_array((arena), (count), sizeof(type)))
 #define ARENA_NEW(arena, type) ARENA_ARRAY(arena, type, 1)
 
+/* The same but not zeroed, for arrays of which every part is written before it is read. */
+void *arena_raw_array(struct arena *arena, size_t count, size_t size);
+#define ARENA_RAW_ARRAY(arena, type, count) \
+    ((type *)arena_raw_array((arena), (count), sizeof(type)))
+
 /* Sets memory aside, without touching it, so that allocations of that many bytes cannot fail. */
 void arena_reserve(struct arena *arena, size_t bytes);
 
@@ -55,6 +60,12 @@ void *arena_grow(struct arena *arena, const void *items, uint32_t *capacity, siz
                       arena_grow((arena), (const void *)(vector).items, &(vector).capacity, \
                                  (needed), sizeof(__typeof__(*(vector).items))))            \
          : (void)0)
+
+/* Gives an empty vector room for pushes. The room is not zeroed, so what stays unused is free. */
+#define VECTOR_EXPECT(arena, vector, expected) \
+    ((vector).capacity = (expected),           \
+     (void)((vector).items =                   \
+                arena_raw_array((arena), (vector).capacity, sizeof(__typeof__(*(vector).items)))))
 
 /* The item must not itself push onto the vector. */
 #define VECTOR_PUSH(arena, vector, ...)                         \

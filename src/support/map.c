@@ -36,14 +36,3 @@ void map_reserve(struct arena *arena, struct map *map, uint32_t count)
             *map_probe(&grown, map->entries[at].key) = map->entries[at];
     *map = grown;
 }
-
-uint32_t *map_slot(struct arena *arena, struct map *map, uint64_t key)
-{
-    map_reserve(arena, map, map->count + 1);
-    struct map_entry *entry = map_probe(map, key);
-    if (!entry->taken) {
-        *entry = (struct map_entry){.key = key, .value = MAP_ABSENT, .taken = 1};
-        map->count++;
-    }
-    return &entry->value;
-}

@@ -6,6 +6,7 @@
 #include "support/text.h"
 
 #include <stdbool.h>
+#include <string.h>
 
 enum scalar_kind {
     SCALAR_NONE,
@@ -72,8 +73,10 @@ static inline bool is_scalar_integer(struct value_type type)
 /* Distinct for distinct types. */
 static inline uint64_t type_key(struct value_type type)
 {
-    return type.bits | (uint64_t)type.lanes << 32 | (uint64_t)type.kind << 48 |
-           (uint64_t)type.scalable << 56;
+    _Static_assert(sizeof type == sizeof(uint64_t), "a type has no padding");
+    uint64_t key;
+    memcpy(&key, &type, sizeof key);
+    return key;
 }
 
 static inline bool same_type(struct value_type a, struct value_type b)

@@ -64,28 +64,42 @@ static bool is_short_float(uint64_t bits, struct value_type type)
     return !(bits & low_bits(fraction_bits - 4)) && exponent >= -3 && exponent <= 4;
 }
 
-struct immediate immediate_classify(int64_t value, struct value_type type)
+bool immediate_has_form(int64_t value, struct value_type type, enum immediate_form form)
 {
     uint32_t width = type.bits ? MIN(type.bits, 64) : 64;
     uint64_t bits = (uint64_t)value & low_bits(width);
     uint64_t inverse = ~bits & low_bits(width);
-    int64_t size = (int64_t)MAX((total_bits(type) + 7) / 8, 1);
-    const bool has[FORM_COUNT] = {
-        [FORM_ANY] = true,
-        [FORM_POW2] = is_pow2(bits),
-        [FORM_MASK] = bits && !(bits & (bits + 1)),
-        [FORM_NEAR_POW2] = bits > 2 && is_pow2(bits - 1),
-        [FORM_RUN] = is_run(bits, width),
-        [FORM_BYTE] = fits_window(bits, 8, 1) || fits_window(inverse, 8, 1),
-        [FORM_HALF] = fits_window(bits, 16, 16) || fits_window(inverse, 16, 16),
-        [FORM_UPPER] = !(bits & low_bits(12)),
-        [FORM_REPEAT] = is_repeat(bits, width),
-        [FORM_ALIGNED] = value % size == 0,
-        [FORM_SHORT_FLOAT] = is_short_float(bits, type),
-    };
+    switch (form) {
+    case FORM_POW2:
+        return is_pow2(bits);
+    case FORM_MASK:
+        return bits && !(bits & (bits + 1));
+    case FORM_NEAR_POW2:
+        return bits > 2 && is_pow2(bits - 1);
+    case FORM_RUN:
+        return is_run(bits, width);
+    case FORM_BYTE:
+        return fits_window(bits, 8, 1) || fits_window(inverse, 8, 1);
+    case FORM_HALF:
+        return fits_window(bits, 16, 16) || fits_window(inverse, 16, 16);
+    case FORM_UPPER:
+        return !(bits & low_bits(12));
+    case FORM_REPEAT:
+        return is_repeat(bits, width);
+    case FORM_ALIGNED:
+        return value % (int64_t)MAX((total_bits(type) + 7) / 8, 1) == 0;
+    case FORM_SHORT_FLOAT:
+        return is_short_float(bits, type);
+    default:
+        return form == FORM_ANY;
+    }
+}
+
+struct immediate immediate_classify(int64_t value, struct value_type type)
+{
     struct immediate immediate = {.value = value};
     for (unsigned form = 0; form < FORM_COUNT; form++)
-        immediate.forms |= (uint32_t)has[form] << form;
+        immediate.forms |= (uint32_t)immediate_has_form(value, type, form) << form;
     return immediate;
 }
 

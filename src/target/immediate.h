@@ -34,6 +34,7 @@ struct immediate_guard {
 #define OPEN_GUARD ((struct immediate_guard){.low = INT64_MIN, .high = INT64_MAX})
 
 /* For an offset, `type` is that of the access, which only FORM_ALIGNED consults. */
+bool immediate_has_form(int64_t value, struct value_type type, enum immediate_form form);
 struct immediate immediate_classify(int64_t value, struct value_type type);
 
 const char *immediate_form_name(enum immediate_form form);
@@ -45,10 +46,11 @@ static inline bool same_guard(const struct immediate_guard *a, const struct imme
     return a->low == b->low && a->high == b->high && a->form == b->form;
 }
 
-static inline bool guard_admits(const struct immediate_guard *guard, struct immediate immediate)
+static inline bool guard_admits(const struct immediate_guard *guard, int64_t value,
+                                struct value_type type)
 {
-    return (immediate.forms >> guard->form & 1) && guard->low <= immediate.value &&
-           immediate.value <= guard->high;
+    return guard->low <= value && value <= guard->high &&
+           (guard->form == FORM_ANY || immediate_has_form(value, type, guard->form));
 }
 
 #endif

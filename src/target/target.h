@@ -212,11 +212,11 @@ static inline bool target_tends(const struct target *target, enum tendency tende
 }
 
 /* `immediate` is NULL where the shape has no imm. */
-static inline const struct row *
-first_fitting_row(const struct row *row, const struct immediate *immediate, enum size_level level)
+static inline const struct row *first_fitting_row(const struct row *row, const int64_t *immediate,
+                                                  enum size_level level)
 {
-    while (row &&
-           (row->size_level > level || (immediate && !guard_admits(&row->guard, *immediate))))
+    while (row && (row->size_level > level ||
+                   (immediate && !guard_admits(&row->guard, *immediate, row->type))))
         row = row->next;
     return row;
 }

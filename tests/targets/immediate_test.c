@@ -71,7 +71,7 @@ static void a_representative_is_a_long_member(void **state)
             struct immediate_guard guard = {0, (INT64_C(1) << length) - 1, (uint8_t)form};
             int64_t value;
             assert_true(pick_representative(&guard, word, form == FORM_ALIGNED, &value));
-            assert_true(guard_admits(&guard, immediate_classify(value, word)));
+            assert_true(guard_admits(&guard, value, word));
             assert_true(value > guard.high / 2);
         }
 }
