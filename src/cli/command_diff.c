@@ -81,7 +81,7 @@ static enum exit_status read_saved(struct side_reader *reader, const char *path,
     struct cli *cli = reader->request.cli;
     const json_t *modules = json_object_get(root, "modules");
     if (!json_is_array(modules) ||
-        json_number_value(json_object_get(root, "schema")) != JSON_SCHEMA)
+        json_number_value(json_object_get(root, "schema")) != (double)JSON_SCHEMA)
         return cli_fail(cli, "%s: not a report of 'ircost cost --format json' with schema %d", path,
                         JSON_SCHEMA);
     if (json_array_size(json_object_get(root, "errors")))
