@@ -71,3 +71,15 @@ const char *operation_misuse(operation what, struct value_type type, struct valu
     return second.kind ? conversion_misuse(what, type, second)
                        : "needs two types, as in 'zext i8 to i32'";
 }
+
+ircost_status query_check_use(const struct query *query, operation what, struct value_type type,
+                              struct value_type second)
+{
+    const char *misuse = operation_misuse(what, type, second);
+    if (!misuse)
+        return IRCOST_OK;
+    return fail_with(query->error, IRCOST_BAD_INPUT, "query: %s %s",
+                     what < OP_COUNT ? opcode_infos[what].name
+                                     : idiom_name((enum idiom)(what - OP_COUNT)),
+                     misuse);
+}

@@ -53,6 +53,9 @@ ircost_status query_read_shape(struct query *query);
 
 /* NULL, or what is wrong with an operation on these types, as a phrase to follow its name. */
 const char *operation_misuse(operation what, struct value_type type, struct value_type second);
+/* The same, as a failure of the query. */
+ircost_status query_check_use(const struct query *query, operation what, struct value_type type,
+                              struct value_type second);
 const char *operation_signature(operation what);
 
 /* Leaves what `cost` has beyond `part`. */

@@ -12,6 +12,8 @@ static const enum measure shown_measures[] = {MEASURE_BYTES, MEASURE_THROUGHPUT,
                                               MEASURE_LOOP};
 static const char *const titles[] = {"bytes", "throughput", "latency", "slowest loop"};
 
+static const char *const side_names[SIDES] = {"old", "new"};
+
 /* One row, before any escaping. */
 struct cells {
     const char *value[COUNT_OF(titles)], *step[COUNT_OF(titles)];
@@ -195,9 +197,20 @@ static void put_side(struct json *json, const char *key, const struct summary_fu
     json_end_object(json);
 }
 
+static void put_change(struct json *json, const struct change *change)
+{
+    json_begin_object(json, NULL);
+    json_put_string(json, "name", change->name);
+    json_put_string(json, "file", change->file);
+    json_put_string(json, "target", change->target);
+    json_put_string(json, "status", change_kind(change));
+    for (unsigned side = 0; side < SIDES; side++)
+        put_side(json, side_names[side], change->on[side]);
+    json_end_object(json);
+}
+
 void write_changes_json(struct text *out, const struct changes *changes)
 {
-    static const char *const side_names[SIDES] = {"old", "new"};
     struct json json = {.out = out};
     json_begin_report(&json);
     json_begin_array(&json, "exceeded");
@@ -217,17 +230,8 @@ void write_changes_json(struct text *out, const struct changes *changes)
     }
     json_end_array(&json);
     json_begin_array(&json, "functions");
-    for (uint32_t i = 0; i < changes->changed; i++) {
-        const struct change *change = &changes->functions.items[i];
-        json_begin_object(&json, NULL);
-        json_put_string(&json, "name", change->name);
-        json_put_string(&json, "file", change->file);
-        json_put_string(&json, "target", change->target);
-        json_put_string(&json, "status", change_kind(change));
-        for (unsigned side = 0; side < SIDES; side++)
-            put_side(&json, side_names[side], change->on[side]);
-        json_end_object(&json);
-    }
+    for (uint32_t i = 0; i < changes->changed; i++)
+        put_change(&json, &changes->functions.items[i]);
     json_end_array(&json);
     json_put_integer(&json, "unchanged", changes->functions.count - changes->changed);
     json_end_object(&json);

@@ -53,6 +53,18 @@ static struct place home_of(const struct path_set *set, const char *function)
     return (struct place){.directory = location->directory, .file = location->file};
 }
 
+static void put_line(struct text *out, const struct line_cost *line, int64_t *totals)
+{
+    text_format(out, "%" PRIu32, line->place.line);
+    for (size_t event = 0; event < COUNT_OF(events); event++) {
+        int64_t cost = MAX(line->cost.of[events[event]], 0);
+        cost = is_counted(events[event]) ? whole_count(cost) : cost;
+        totals[event] = saturating_add(totals[event], cost);
+        text_format(out, " %" PRId64, cost);
+    }
+    text_add(out, "\n");
+}
+
 void write_paths_callgrind(struct text *out, const struct paths_view *view)
 {
     const struct path_set *set = view->set;
@@ -78,14 +90,7 @@ void write_paths_callgrind(struct text *out, const struct paths_view *view)
         if (strcmp(file, current) != 0)
             put_name(out, &files, "fi", file);
         current = file;
-        text_format(out, "%" PRIu32, place.line);
-        for (size_t event = 0; event < COUNT_OF(events); event++) {
-            int64_t cost = MAX(lines.items[index].cost.of[events[event]], 0);
-            cost = is_counted(events[event]) ? whole_count(cost) : cost;
-            totals[event] = saturating_add(totals[event], cost);
-            text_format(out, " %" PRId64, cost);
-        }
-        text_add(out, "\n");
+        put_line(out, &lines.items[index], totals);
     }
     text_add(out, "\ntotals:");
     for (size_t event = 0; event < COUNT_OF(events); event++)

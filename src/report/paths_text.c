@@ -196,12 +196,9 @@ static void write_closely(struct writer *writer, const struct path *path)
     text_add(writer->out, path->output[path->output_length - 1] == '\n' ? "" : "\n");
 }
 
-static void write_comparison(struct writer *writer, const struct comparison *comparison)
+static void write_parting(struct writer *writer, const struct comparison *comparison,
+                          const char *const ids[2])
 {
-    const char *ids[] = {path_id(writer->arena, comparison->paths[0]),
-                         path_id(writer->arena, comparison->paths[1])};
-    write_ranking(writer, (struct path[]){*comparison->paths[0], *comparison->paths[1]}, 2);
-    text_add(writer->out, "\n");
     if (comparison->parted) {
         SAY(writer, "They part at %s, after %" PRIu64 " block%s in common:  %s",
             place_text(writer->arena, comparison->branch), comparison->shared_blocks,
@@ -213,6 +210,15 @@ static void write_comparison(struct writer *writer, const struct comparison *com
         SAY(writer, "They do not part in the %" PRIu64 " blocks that were compared.",
             comparison->shared_blocks);
     }
+}
+
+static void write_comparison(struct writer *writer, const struct comparison *comparison)
+{
+    const char *ids[] = {path_id(writer->arena, comparison->paths[0]),
+                         path_id(writer->arena, comparison->paths[1])};
+    write_ranking(writer, (struct path[]){*comparison->paths[0], *comparison->paths[1]}, 2);
+    text_add(writer->out, "\n");
+    write_parting(writer, comparison, ids);
     if (!comparison->line_count)
         return;
     struct table *table = table_new(writer->arena);
