@@ -76,12 +76,6 @@ static inline ir_ref *built_operands(struct ir_builder *builder, ir_ref insn)
     return builder->operands.items + builder->insns.items[insn].first_operand;
 }
 
-/* Whether an instruction's `detail` is an entry in the function's calls. */
-static inline bool ir_has_call(unsigned op)
-{
-    return op == OP_CALL || op == OP_INVOKE || op == OP_CALLBR || opcode_has(op, TRAIT_INTRINSIC);
-}
-
 /* A function that shares all but its operands with `function`, so that those can be changed. */
 struct ir_function *ir_with_own_operands(struct arena *arena, const struct ir_function *function);
 

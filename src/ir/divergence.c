@@ -88,8 +88,7 @@ static void paint_edge(struct search *search, struct spread *spread, uint32_t to
 static bool is_inner_back_edge(const struct flow *flow, uint32_t loop, uint32_t from, uint32_t to)
 {
     uint32_t own = flow->blocks[to].loop;
-    return own != loop && own != IR_NONE && flow->loops[own].header == to &&
-           flow_in_loop(flow, own, from);
+    return own != loop && flow_is_header(flow, to) && flow_in_loop(flow, own, from);
 }
 
 /* Ends when the lanes are together again: one coloured block is left, and none went elsewhere. */
@@ -137,8 +136,7 @@ static void part_lanes(struct search *search, uint32_t from)
     const struct flow *flow = search->flow;
     const struct ir_block *block = &search->function->blocks[from];
     struct spread spread = begin_spread(search, flow->blocks[from].loop);
-    /* These colours are no block's number, so that a successor is a join if the other reaches it.
-     */
+    /* These colours are no block's number, so a successor is a join if the other reaches it. */
     for (uint32_t i = 0; i < block->successor_count; i++)
         paint_edge(search, &spread, block->successors[i],
                    search->function->block_count + block->successors[i]);
@@ -227,7 +225,7 @@ const struct flow *flow_of_wave(struct arena *arena, const struct flow *flow, co
     for (uint32_t at = 1; at < flow->reachable_count; at++) {
         uint32_t to = flow->order[at];
         struct flow_block *block = &wave->blocks[to];
-        bool heads = block->loop != IR_NONE && flow->loops[block->loop].header == to;
+        bool heads = flow_is_header(flow, to);
         uint32_t loop = heads ? flow->loops[block->loop].parent : block->loop;
         uint64_t arriving = 0;
         for (uint32_t i = 0; i < block->predecessor_count; i++)

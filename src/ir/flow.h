@@ -55,6 +55,17 @@ static inline bool flow_in_loop(const struct flow *flow, uint32_t loop, uint32_t
     return innermost >= loop && innermost < flow->loops[loop].end;
 }
 
+static inline bool flow_is_innermost(const struct flow *flow, uint32_t loop)
+{
+    return flow->loops[loop].end == loop + 1;
+}
+
+static inline bool flow_is_header(const struct flow *flow, uint32_t block)
+{
+    uint32_t loop = flow->blocks[block].loop;
+    return loop != IR_NONE && flow->loops[loop].header == block;
+}
+
 static inline uint32_t flow_user_count(const struct flow *flow, ir_ref insn)
 {
     return flow->first_user[insn + 1] - flow->first_user[insn];

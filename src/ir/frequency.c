@@ -245,7 +245,7 @@ static void find_shares(struct arena *arena, struct flow *flow)
     for (uint32_t place = flow->reachable_count; place-- > 0;) {
         uint32_t block = flow->order[place];
         uint32_t loop = flow->blocks[block].loop;
-        if (loop != IR_NONE && flow->loops[loop].header == block)
+        if (flow_is_header(flow, block))
             loop = flow->loops[loop].parent;
         uint32_t *first = &firsts[MIN(loop, flow->loop_count)];
         next[block] = *first;

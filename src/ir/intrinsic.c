@@ -1,6 +1,7 @@
 #include "ir/intrinsic.h"
 
 #include "support/error.h"
+#include "support/strings.h"
 
 #include <string.h>
 
@@ -43,8 +44,7 @@ static const struct {
 
 static const char *after_prefix(const char *name, const char *prefix)
 {
-    size_t length = strlen(prefix);
-    return strncmp(name, prefix, length) == 0 ? name + length : NULL;
+    return has_prefix(name, prefix) ? name + strlen(prefix) : NULL;
 }
 
 /* Whether what follows a name is nothing, or types: each of those has a digit, and no word of an

@@ -49,7 +49,7 @@ bool ir_gep_next(struct ir_gep_walk *walk)
         int64_t known = 0;
         bool is_known = ir_immediate(module, index, &known);
         if (!first && outer->kind == IR_TYPE_STRUCT) {
-            walk->offset = (int64_t)((uint64_t)walk->offset + outer->fields[known].offset);
+            walk->offset = wrapping_add(walk->offset, (int64_t)outer->fields[known].offset);
             walk->type = outer->fields[known].type;
             continue;
         }
@@ -57,7 +57,7 @@ bool ir_gep_next(struct ir_gep_walk *walk)
             walk->type = outer->element;
         uint64_t scale = ir_type(module, walk->type)->size;
         if (is_known) {
-            walk->offset = (int64_t)((uint64_t)walk->offset + (uint64_t)known * scale);
+            walk->offset = wrapping_add(walk->offset, wrapping_multiply(known, (int64_t)scale));
         } else if (scale) {
             walk->index = index;
             walk->scale = (int64_t)scale;

@@ -292,6 +292,34 @@ static inline enum opcode ir_op(const struct ir_function *function, ir_ref value
     return ir_is_constant(value) ? OP_COUNT : (enum opcode)function->insns[value].op;
 }
 
+/* One that is no intrinsic. */
+static inline bool ir_is_call(unsigned op)
+{
+    return op == OP_CALL || op == OP_INVOKE || op == OP_CALLBR;
+}
+
+/* Whether an instruction's `detail` is an entry in the function's calls. */
+static inline bool ir_has_call(unsigned op)
+{
+    return ir_is_call(op) || opcode_has(op, TRAIT_INTRINSIC);
+}
+
+static inline bool ir_is_access(unsigned op)
+{
+    return op == OP_LOAD || op == OP_STORE;
+}
+
+static inline bool ir_is_memory_intrinsic(unsigned op)
+{
+    return op == OP_MEMCPY || op == OP_MEMMOVE || op == OP_MEMSET;
+}
+
+/* Neither atomic nor volatile, so that it may be moved, joined or dropped. */
+static inline bool ir_is_ordinary(const struct ir_insn *insn)
+{
+    return !insn->ordering && !(insn->flags & IR_VOLATILE);
+}
+
 static inline const struct ir_call *ir_call(const struct ir_function *function, ir_ref insn)
 {
     return &function->calls[function->insns[insn].detail];
@@ -321,6 +349,27 @@ static inline int64_t sign_extend(uint64_t bits, uint32_t width)
         return (int64_t)bits;
     uint64_t sign = UINT64_C(1) << (width - 1);
     return (int64_t)(((bits & (2 * sign - 1)) ^ sign) - sign);
+}
+
+static inline uint64_t zero_extend(int64_t value, uint32_t width)
+{
+    return width >= 64 ? (uint64_t)value : (uint64_t)value & ((UINT64_C(1) << width) - 1);
+}
+
+/* Addresses wrap. */
+static inline int64_t wrapping_add(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a + (uint64_t)b);
+}
+
+static inline int64_t wrapping_multiply(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a * (uint64_t)b);
+}
+
+static inline bool is_power_of_two(int64_t value)
+{
+    return value > 0 && !(value & (value - 1));
 }
 
 /* The global whose address `value` is, through pointer casts; else NULL. */

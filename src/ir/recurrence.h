@@ -47,16 +47,6 @@ static inline bool same_factors(const struct term *a, const struct term *b)
            a->by_widening == b->by_widening;
 }
 
-static inline int64_t wrapping_add(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a + (uint64_t)b);
-}
-
-static inline int64_t wrapping_multiply(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a * (uint64_t)b);
-}
-
 /* These add `times` the last argument. They fail, leaving `sum` undefined, if no form holds the
  * result. A term without a value adds to the constant. */
 bool affine_add_term(struct affine *sum, int64_t times, const struct term *term);

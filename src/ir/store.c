@@ -178,7 +178,7 @@ ir_ref store_number(struct ir_store *store, uint32_t type, int64_t value)
         constant.operands = lane;
     } else if (described.kind != IR_TYPE_VECTOR && (value || described.kind != IR_TYPE_POINTER)) {
         constant.kind = is_floating(described.value) ? IR_CONSTANT_FLOAT : IR_CONSTANT_INTEGER;
-        constant.bits = (uint64_t)value & (bits < 64 ? (UINT64_C(1) << bits) - 1 : UINT64_MAX);
+        constant.bits = zero_extend(value, bits);
         constant.data = bits > 64 ? wide_words(store->arena, bits, value) : NULL;
     }
     return intern_constant(store, constant);

@@ -89,11 +89,6 @@ static void list_attributes(struct importer *importer, LLVMValueRef holder, unsi
         LLVMGetCallSiteAttributes(holder, index, list->items);
 }
 
-static bool spells(const char *text, unsigned length, const char *word)
-{
-    return strlen(word) == length && memcmp(text, word, length) == 0;
-}
-
 static uint32_t string_flag(LLVMAttributeRef attribute)
 {
     unsigned key_length = 0;

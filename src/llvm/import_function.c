@@ -24,11 +24,6 @@ struct body {
     bool needs_numbers;   /* asking for a name is slow, and needless if every block has one */
 };
 
-static bool is_call(enum opcode op)
-{
-    return op == OP_CALL || op == OP_INVOKE || op == OP_CALLBR;
-}
-
 static void sight_instruction(struct body *body, LLVMValueRef value)
 {
     struct importer *importer = body->importer;
@@ -41,7 +36,7 @@ static void sight_instruction(struct body *body, LLVMValueRef value)
     uint32_t operand_count = (uint32_t)LLVMGetNumOperands(value);
     /* A phi's blocks follow its values. A switch has at least an operand for each case. */
     body->operand_room += op == OP_PHI ? 2 * (size_t)operand_count : operand_count;
-    body->call_room += is_call(op);
+    body->call_room += ir_is_call(op);
     VECTOR_PUSH(importer->arena, importer->sightings,
                 (struct sighting){value, operand_count, (uint8_t)op});
 }
@@ -338,23 +333,18 @@ static void read_value(struct body *body, uint32_t index, uint32_t block)
         insn->location = intern_location(importer, LLVMInstructionGetDebugLoc(sighting->value));
 }
 
-static bool is_access(const struct ir_insn *insn)
-{
-    return insn->op == OP_LOAD || insn->op == OP_STORE;
-}
-
 static void read_alias_classes(struct body *body, const struct ir_block *block)
 {
     struct ir_function *function = body->function;
     uint32_t accesses = 0, stores = 0;
     for (uint32_t insn = block->first; insn < block->end; insn++) {
-        accesses += is_access(&function->insns[insn]);
+        accesses += ir_is_access(function->insns[insn].op);
         stores += function->insns[insn].op == OP_STORE;
     }
     if ((body->importer->options & IMPORT_BARE) && (accesses < 2 || !stores))
         return;
     for (uint32_t insn = block->first; insn < block->end; insn++)
-        if (is_access(&function->insns[insn]))
+        if (ir_is_access(function->insns[insn].op))
             function->insns[insn].detail = alias_class_of(body->importer, function->origins[insn]);
 }
 

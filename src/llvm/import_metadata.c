@@ -2,7 +2,6 @@
 #include "llvm/importer.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 /* Places among the operands of LLVM's nodes, for which the C API has no getters. */
 enum { SCOPE_PARENT = 1, SUBPROGRAM_NAME = 2, TAG_ACCESS_TYPE = 1, TYPE_NAME = 0, TYPE_PARENT = 1 };
@@ -18,7 +17,7 @@ static bool is_string(LLVMValueRef value, const char *word)
 {
     unsigned length = 0;
     const char *text = value ? LLVMGetMDString(value, &length) : NULL;
-    return text && strlen(word) == length && memcmp(text, word, length) == 0;
+    return text && spells(text, length, word);
 }
 
 static const char *subprogram_name(struct importer *importer, LLVMMetadataRef scope)

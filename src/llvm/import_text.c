@@ -3,6 +3,7 @@
  * asked for, and after that of the module. */
 #include "llvm/importer.h"
 
+#include "support/strings.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -15,14 +16,9 @@ static const char *next_line(const char *line)
     return end ? end + 1 : line + strlen(line);
 }
 
-static bool begins(const char *line, const char *word)
-{
-    return strncmp(line, word, strlen(word)) == 0;
-}
-
 static const char *next_definition(const char *line)
 {
-    while (*line && !begins(line, "define "))
+    while (*line && !has_prefix(line, "define "))
         line = next_line(line);
     return line;
 }
@@ -54,13 +50,13 @@ static const char *body_text(struct importer *importer, LLVMValueRef function)
 
 static bool starts_instruction(const char *line)
 {
-    return begins(line, "  ") && line[2] != ' ' && line[2] != ']';
+    return has_prefix(line, "  ") && line[2] != ' ' && line[2] != ']';
 }
 
 /* The cases of a switch, the clauses of a landing pad, and where an invoke goes. */
 static bool continues_instruction(const char *line)
 {
-    return begins(line, "  ") && !starts_instruction(line) && line[strspn(line, " ")] != '#';
+    return has_prefix(line, "  ") && !starts_instruction(line) && line[strspn(line, " ")] != '#';
 }
 
 static size_t length_before_metadata(const char *line)
@@ -69,7 +65,7 @@ static size_t length_before_metadata(const char *line)
     size_t length = 0;
     for (; line[length] && line[length] != '\n'; length++) {
         quoted ^= line[length] == '"';
-        if (!quoted && line[length] == ',' && begins(line + length, ", !"))
+        if (!quoted && line[length] == ',' && has_prefix(line + length, ", !"))
             break;
     }
     return length;

@@ -9,6 +9,7 @@
 #include <llvm-c/Core.h>
 #include <llvm-c/Target.h>
 #include <llvm/Config/llvm-config.h>
+#include <string.h>
 
 enum { VOID_TYPE = 0, ATTRIBUTE_KINDS = 256 };
 
@@ -90,6 +91,8 @@ static inline ir_ref intern_constant(struct importer *importer, LLVMValueRef val
 }
 
 uint32_t intern_global(struct importer *importer, LLVMValueRef value);
+/* Of the globals that have none yet. */
+void import_initializers(struct importer *importer);
 /* Both give 0 for NULL. */
 uint32_t intern_location(struct importer *importer, LLVMMetadataRef innermost);
 uint32_t intern_scope(struct importer *importer, LLVMMetadataRef scope);
@@ -117,6 +120,12 @@ LLVMTypeRef gep_source_type(LLVMValueRef gep);
 /* The value that leads to a successor, which counts from 1. */
 LLVMValueRef switch_case_value(LLVMValueRef insn, unsigned successor);
 bool is_debug_intrinsic(LLVMValueRef insn);
+
+/* LLVM's strings have a length, and no terminating zero. */
+static inline bool spells(const char *text, unsigned length, const char *word)
+{
+    return strlen(word) == length && memcmp(text, word, length) == 0;
+}
 
 static inline uint8_t log2_of_alignment(uint64_t bytes)
 {

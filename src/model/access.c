@@ -96,7 +96,7 @@ static void charge_pieces(struct lowering *lowering, ir_ref access, operation un
 
 static void cover_composed_access(struct lowering *lowering, ir_ref access, operation what)
 {
-    enum { MOST_FIELDS = 4096 };
+    enum { MOST_FIELDS_VISITED = 4096 };
     const struct node *node = &lowering->nodes[access];
     ir_ref value = node->what == OP_STORE ? node->operands[0] : access;
     if (what == IDIOM_OPERATION(IDIOM_LOAD_UNALIGNED) ||
@@ -108,7 +108,7 @@ static void cover_composed_access(struct lowering *lowering, ir_ref access, oper
         charge_quote(lowering, access, &quote);
     } else {
         charge_fields(lowering, access, ir_type_of(lowering->function, value), 1,
-                      &(uint32_t){MOST_FIELDS});
+                      &(uint32_t){MOST_FIELDS_VISITED});
     }
     uint32_t latency = add_latency(0, lowering->analysis->insns[access].cost.latency);
     use_stored_value(lowering, access, latency);
@@ -130,8 +130,7 @@ static const struct row *extending_row(const struct lowering *lowering, const st
                            load->type, NULL, lowering->size_level);
 }
 
-/* Leaves the charge to charge_accesses(). `row` is for a bare pointer unless it is the mode's own.
- */
+/* Leaves the charge to charge_accesses(). `row` is the mode's own, or one for a bare pointer. */
 static void defer(struct lowering *lowering, ir_ref access, const struct chosen_address *chosen,
                   const struct row *row)
 {
@@ -174,7 +173,6 @@ static bool cover_store_pattern(struct lowering *lowering, ir_ref store)
 enum cost_rule cover_access(struct lowering *lowering, ir_ref access)
 {
     const struct node *node = &lowering->nodes[access];
-
     operation what = access_operation(lowering, access);
     if (what == node->what && node->type.kind && cover_store_pattern(lowering, access))
         return lowering->analysis->insns[access].first_charge == IR_NONE ? RULE_ACCESS

@@ -1,3 +1,5 @@
+/* The search goes outwards from the pointer, one GEP at a time, and keeps the deepest form for
+ * which the target has a row. */
 #include "model/address.h"
 
 #include "model/constants.h"
@@ -5,7 +7,8 @@
 #include "model/extension.h"
 #include "model/legalize.h"
 
-enum { LONGEST_GEP_CHAIN = 6, LARGEST_SCALE_LOG2 = 7 };
+enum { LONGEST_GEP_CHAIN = 6 };
+enum { SHALLOW_FRAME_BYTES = 256 }; /* about what the shortest offsets reach */
 
 /* base + index * scale + offset, after taking in the first `depth` GEPs behind a pointer. */
 struct form {
@@ -27,16 +30,6 @@ struct candidate {
     ir_ref absorbed[3];
     uint32_t depth;
 };
-
-static int64_t wrapping_add(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a + (uint64_t)b);
-}
-
-static int64_t wrapping_multiply(int64_t a, int64_t b)
-{
-    return (int64_t)((uint64_t)a * (uint64_t)b);
-}
 
 static void begin_candidate(struct candidate *candidate, const struct address *address)
 {
@@ -116,7 +109,7 @@ static const struct node *operation_behind(const struct search *search, ir_ref *
 static bool try_scale(const struct search *search, struct address address, int64_t scale,
                       struct candidate *candidate)
 {
-    if (scale <= 0 || (scale & (scale - 1)) || scale > 1 << LARGEST_SCALE_LOG2)
+    if (!is_power_of_two(scale) || scale > 1 << LARGEST_SCALE_LOG2)
         return false;
     address.mode.scale_log2 = (uint8_t)__builtin_ctzll((uint64_t)scale);
     for (unsigned kind = INDEX_SEXT; kind <= INDEX_ZEXT; kind++) {
@@ -273,12 +266,12 @@ ir_ref split_offset(const struct lowering *lowering, ir_ref pointer, int64_t *of
 /* Fields far into a structure are reached from a common point nearby. */
 static void try_from_nearby(const struct search *search, struct form form, struct candidate *best)
 {
-    enum { LONGEST_REACH = 4096, SHORTEST_REACH = 256 };
+    enum { LONGEST_REACH = 4096, SHORTEST_REACH = 256, WIDEST_ALIGNMENT = 16 };
     int64_t whole = form.offset;
     if (is_rebuilt(search->lowering, form.base))
         return;
     for (int64_t reach = LONGEST_REACH; reach >= SHORTEST_REACH; reach /= 2) {
-        form.offset = reach - 16;
+        form.offset = reach - WIDEST_ALIGNMENT;
         struct candidate farthest;
         if (whole < reach || !try_form(search, &form, &farthest))
             continue;
@@ -297,7 +290,7 @@ ir_ref scaled_index(struct lowering *lowering, ir_ref owner, struct value_type t
         index = new_term(lowering, owner, OP_SEXT, type, index, IR_NONE);
     if (scale == 1)
         return index;
-    bool shifts = scale > 0 && !(scale & (scale - 1));
+    bool shifts = is_power_of_two(scale);
     ir_ref factor =
         new_constant_term(lowering, type, shifts ? __builtin_ctzll((uint64_t)scale) : scale);
     return new_term(lowering, owner, shifts ? OP_SHL : OP_MUL, type, index, factor);
@@ -397,7 +390,7 @@ void use_address(struct lowering *lowering, ir_ref owner, const struct chosen_ad
     const struct address *address = &chosen->address;
     uint32_t block = lowering->nodes[owner].block;
     if (address->mode.base == BASE_FRAME) {
-        count_habit(lowering, HABIT_DEEP_LOCAL, block, lowering->local_bytes > 256);
+        count_habit(lowering, HABIT_DEEP_LOCAL, block, lowering->local_bytes > SHALLOW_FRAME_BYTES);
     } else if (address->mode.base != BASE_REGISTER) {
         if (chosen->row) {
             struct quote page = {.setup = chosen->row->setup};

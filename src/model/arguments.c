@@ -6,6 +6,9 @@
 #include "model/liveness.h"
 #include "model/passes.h"
 
+enum { NARROW_VECTOR_BITS = 128 }; /* wider registers are cleared before control leaves */
+enum { COPIED_PIECE_BYTES = 16, MOST_COPIED_PIECES = 8 }; /* a longer byval is copied by a loop */
+
 #define SINCE_ENTRY (IR_NONE - 1)
 #define SINCE_SEVERAL IR_NONE
 
@@ -61,7 +64,7 @@ static struct slot assign(const struct lowering *lowering, struct assignment *as
         slot.bank = BANK_INTEGER;
     uint32_t *used = &assignment->used[slot.bank];
     slot.number = *used;
-    *used += MIN(slot.registers, 1024U);
+    *used += MIN(slot.registers, MOST_VALUE_REGISTERS);
     if (*used > bank_file(lowering, slot.bank)->arguments)
         slot.number = IR_NONE;
     return slot;
@@ -79,6 +82,14 @@ static void access_stack(struct lowering *lowering, enum access access, uint32_t
     ircost_cost each = row_cost(row);
     ircost_cost cost = cost_times(&each, (int64_t)MIN(words, UINT32_MAX));
     charge_overhead(lowering, OVERHEAD_ARGUMENTS, block, &cost);
+}
+
+static void copy_to_stack(struct lowering *lowering, uint32_t block, uint32_t type)
+{
+    uint64_t size = ir_type(lowering->function->module, type)->size;
+    uint64_t pieces = MIN((size + COPIED_PIECE_BYTES - 1) / COPIED_PIECE_BYTES, MOST_COPIED_PIECES);
+    access_stack(lowering, ACCESS_LOAD, block, pieces);
+    access_stack(lowering, ACCESS_STORE, block, pieces);
 }
 
 /* The register that a value arrived in; IR_NONE if it did not, or a call has overwritten it. */
@@ -135,10 +146,7 @@ static void pass_arguments(const struct convention *convention, ir_ref call)
     for (uint32_t i = 0; i < node->operand_count; i++) {
         ir_ref value = resolve(lowering, node->operands[i], NULL);
         if (site && site->parameters && (site->parameters[i].flags & IR_BYVAL)) {
-            uint64_t size = ir_type(function->module, site->parameters[i].pointee)->size;
-            uint64_t pieces = MIN((size + 15) / 16, 8U); /* longer ones are copied by a loop */
-            access_stack(lowering, ACCESS_LOAD, node->block, pieces);
-            access_stack(lowering, ACCESS_STORE, node->block, pieces);
+            copy_to_stack(lowering, node->block, site->parameters[i].pointee);
             continue;
         }
         if (follows_convention(lowering, call) && crosses_banks(lowering, value)) {
@@ -304,8 +312,8 @@ static void visit(struct convention *convention, ir_ref insn)
     struct lowering *lowering = convention->lowering;
     const struct node *node = &lowering->nodes[insn];
     bool returns = node->what == OP_RET && !lowering->blocks[node->block].leaves;
-    if (node->type.lanes && total_bits(node->type) > 128 &&
-        lowering->model->target->registers[REGISTER_VECTOR].bits > 128)
+    if (node->type.lanes && total_bits(node->type) > NARROW_VECTOR_BITS &&
+        lowering->model->target->registers[REGISTER_VECTOR].bits > NARROW_VECTOR_BITS)
         convention->wide_vectors = true;
     if ((returns || node->calls) && convention->wide_vectors) {
         count_habit(lowering, HABIT_WIDE_VECTOR_EXIT, node->block, 1);

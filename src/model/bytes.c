@@ -20,7 +20,7 @@ static bool add_byte(const struct lowering *lowering, struct word *word, ir_ref 
     const struct node *node = &lowering->nodes[access];
     const struct ir_insn *insn = &lowering->function->insns[access];
     if (word->count == MOST_BYTES || shift % 8 || !same_type(node->type, integer_type(8)) ||
-        insn->ordering || (insn->flags & IR_VOLATILE) || node->settled)
+        !ir_is_ordinary(insn) || node->settled)
         return false;
     int64_t offset = node->address ? node->address->place : 0;
     ir_ref base = node->address
@@ -55,7 +55,7 @@ static ir_ref check_word(const struct lowering *lowering, const struct word *wor
     }
     *swapped = little == lowering->function->module->big_endian;
     const struct row *swap = model_row(model, OP_BSWAP, integer_type(32), NO_TYPE);
-    if (word->count < 2 || (word->count & (word->count - 1)) || seen + 1 != 1U << word->count ||
+    if (word->count < 2 || !is_power_of_two(word->count) || seen + 1 != 1U << word->count ||
         type.bits > model->widest_integer ||
         model_row(model, IDIOM_OPERATION(unaligned), type, NO_TYPE) ||
         (*swapped && (!swap || swap->size.insns > 1)))
@@ -69,12 +69,14 @@ static void charge_word(struct lowering *lowering, ir_ref owner, const struct wo
     struct request request = {.what = lowering->nodes[lowest].what,
                               .type = integer_type(8 * word->count)};
     struct quote access = price_operation(lowering->model, &request);
-    request.what = swapped ? OP_BSWAP : OP_FREEZE;
-    struct quote swap = price_operation(lowering->model, &request);
     charge_quote(lowering, owner, &access);
-    if (swapped)
+    uint32_t latency = add_latency(0, access.cost.latency);
+    if (swapped) {
+        request.what = OP_BSWAP;
+        struct quote swap = price_operation(lowering->model, &request);
         charge_quote(lowering, owner, &swap);
-    uint32_t latency = add_latency(0, access.cost.latency + swap.cost.latency);
+        latency = add_latency(latency, swap.cost.latency);
+    }
     if (word->source != IR_NONE)
         add_input(lowering, owner, word->source, latency);
     fold_address(lowering, owner, lowest, access.part_count ? access.parts[0].row : NULL, latency);

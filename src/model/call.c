@@ -10,17 +10,12 @@
 static const struct ir_constant *inline_assembly(const struct ir_function *function, ir_ref call)
 {
     enum opcode op = ir_op(function, call);
-    if (op != OP_CALL && op != OP_INVOKE && op != OP_CALLBR)
+    if (!ir_is_call(op))
         return NULL;
     ir_ref callee = ir_call(function, call)->callee;
     const struct ir_constant *constant =
         ir_is_constant(callee) ? ir_constant(function->module, callee) : NULL;
     return constant && constant->kind == IR_CONSTANT_ASM ? constant : NULL;
-}
-
-static unsigned promised_extension(uint32_t flags)
-{
-    return flags & IR_ZEROEXT ? EXTEND_ZERO : flags & IR_SIGNEXT ? EXTEND_SIGN : 0;
 }
 
 /* Uses a value that goes to a fixed register, where a constant is built directly. */
@@ -140,7 +135,7 @@ static bool becomes_one_call(const struct lowering *lowering, ir_ref insn)
     const struct node *node = &lowering->nodes[insn];
     if (node->what == OP_CALL)
         return !inline_assembly(lowering->function, insn) && !passes_on_the_stack(lowering, insn);
-    if (node->what == OP_MEMCPY || node->what == OP_MEMMOVE || node->what == OP_MEMSET)
+    if (ir_is_memory_intrinsic(node->what))
         return !inline_copy_row(lowering, insn);
     if (!is_floating(node->type) || node->type.lanes)
         return false;

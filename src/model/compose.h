@@ -63,6 +63,11 @@ const struct row *exact_row(const struct model *model, const struct request *req
 
 /* Each returns false, having added nothing, if the request is not its kind. */
 bool compose_vector(struct composer *composer, struct request request, struct repeat repeat);
+bool compose_scalar(struct composer *composer, struct request request, struct repeat repeat);
+bool compose_bitcast(struct composer *composer, struct request request, struct repeat repeat);
+bool compose_narrow_integer(struct composer *composer, struct request request,
+                            struct repeat repeat);
+bool compose_as_integer(struct composer *composer, struct request request, struct repeat repeat);
 bool compose_wide_integer(struct composer *composer, struct request request, struct repeat repeat);
 bool compose_from_recipe(struct composer *composer, struct request request, struct repeat repeat);
 bool compose_library_call(struct composer *composer, struct request request, struct repeat repeat);

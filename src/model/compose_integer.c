@@ -1,11 +1,6 @@
 /* Integers wider than a register, as operations on their words. */
 #include "model/compose.h"
 
-static bool is_pow2(int64_t value)
-{
-    return value > 0 && !(value & (value - 1));
-}
-
 static void shift_by_constant(struct composer *composer, struct request request, int64_t words,
                               struct repeat repeat)
 {
@@ -29,8 +24,7 @@ static void logic_with_constant(struct composer *composer, struct request reques
     bool builds = request.what == IDIOM_OPERATION(IDIOM_CONSTANT);
     for (int64_t at = 0; at < words; at++) {
         bool last = rest == 0 || rest == -1; /* all further words are the same */
-        unsigned unused = 64 - MIN(word.bits, 64U);
-        int64_t part = (int64_t)((uint64_t)rest << unused) >> unused;
+        int64_t part = sign_extend((uint64_t)rest, word.bits);
         struct repeat times = in_parallel(repeat, last ? words - at : 1);
         times.chain = at ? 0 : times.chain;
         if (builds || part != neutral)
@@ -47,7 +41,7 @@ static bool wide_with_constant(struct composer *composer, struct request request
     switch (request.what) {
     case OP_MUL:
     case OP_UDIV:
-        if (!is_pow2(request.immediate))
+        if (!is_power_of_two(request.immediate))
             return false;
         request.what = request.what == OP_MUL ? OP_SHL : OP_LSHR;
         request.immediate = __builtin_ctzll((uint64_t)request.immediate);

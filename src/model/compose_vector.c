@@ -93,7 +93,7 @@ static bool change_length(struct composer *composer, struct request request, str
 static bool split_access(struct composer *composer, struct request request, struct repeat repeat)
 {
     uint32_t lanes = request.type.lanes, head = round_up_to_pow2(lanes) / 2;
-    if ((request.what != OP_LOAD && request.what != OP_STORE) || request.type.scalable)
+    if (!ir_is_access(request.what) || request.type.scalable)
         return false;
     if (request.type.bits % 8 || lanes == 1) {
         request.type =
@@ -190,14 +190,10 @@ static bool scalarize(struct composer *composer, struct request request, struct 
     struct value_type source = request.second.kind ? request.second : request.type;
     struct repeat each = in_parallel(repeat, request.type.lanes);
     if (touches_one_lane(request.what)) {
-        /* A known lane of a vector in scalar registers is one of them; others pass through memory.
-         */
-        if (request.has_immediate && !in_vector_registers(model, request.type))
-            return true;
-        if (request
-                .has_immediate) { /* in a register with no instruction for its lanes: a bit field */
-            struct value_type word = model->word;
-            compose_plain(composer, OP_LSHR, word, repeat);
+        /* A known lane is a register of its own, or a bit field. Others pass through memory. */
+        if (request.has_immediate) {
+            if (in_vector_registers(model, request.type))
+                compose_plain(composer, OP_LSHR, model->word, repeat);
             return true;
         }
         compose_plain(composer, OP_STORE, request.type, repeat);

@@ -1,3 +1,5 @@
+/* Each need is noted with a key that stands for the value. Needs are then met in program order, and
+ * one is free where the last with its key dominates it. */
 #include "model/constants.h"
 
 #include "model/legalize.h"
@@ -13,9 +15,7 @@ enum idiom symbol_idiom(const struct ir_module *module, const struct ir_global *
 
 void need_shared(struct lowering *lowering, struct shared_use use, const struct quote *quote)
 {
-    use.cost = quote->cost;
-    use.cost.insns += quote->setup.insns;
-    use.cost.bytes += quote->setup.bytes;
+    use.cost = cost_with_setup(quote);
     use.row = quote->part_count ? quote->parts[0].row : NULL;
     if (use.cost.bytes || use.cost.insns || !source_has_price(use.cost.source))
         VECTOR_PUSH(lowering->arena, lowering->shared, use);

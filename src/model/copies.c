@@ -48,8 +48,7 @@ static void copy_into_phi(struct lowering *lowering, const struct liveness *live
             if (input == phi || repeats_earlier_input(node, i))
                 continue;
             habit = judge_phi_input(lowering, liveness, phi, input);
-            /* The allocator gives the busiest places first choice, so chance copies land elsewhere.
-             */
+            /* The busiest places choose registers first, so chance copies land elsewhere. */
             bool by_chance =
                 habit == HABIT_PHI_COPY && lowering->flow->blocks[from[i]].loop != IR_NONE;
             count_rare_habit(lowering, habit, from[i], liveness->values[phi].registers,
@@ -110,12 +109,12 @@ static bool is_steered(const struct lowering *lowering, const struct liveness *l
 static void count_long_forms(struct lowering *lowering, const struct liveness *liveness,
                              ir_ref insn)
 {
-    enum { FEW_SAVED = 1, FEW_LIVE = 3 };
+    enum { FEW_SAVED = 1, FEW_LIVE = 3, LONGEST_JUDGED = 8 };
     const struct node *node = &lowering->nodes[insn];
     const struct insn_cost *cost = &lowering->analysis->insns[insn];
     const struct target *target = lowering->model->target;
     if (!cost->cost.insns || node->calls || !cost->input_count || node->type.lanes ||
-        is_floating(node->type) || cost->cost.insns > 8 ||
+        is_floating(node->type) || cost->cost.insns > LONGEST_JUDGED ||
         cost->cost.bytes >= cost->cost.insns * lowering->model->long_form)
         return;
     bool on_saved = liveness->values[insn].crosses_call;
@@ -125,9 +124,8 @@ static void count_long_forms(struct lowering *lowering, const struct liveness *l
         on_saved |= liveness->values[liveness->values[input].holder].crosses_call;
         bits = bits ? bits : result_type(lowering, input).bits;
     }
-    unsigned kind = bits < lowering->model->widest_integer            ? 0
-                    : node->what == OP_LOAD || node->what == OP_STORE ? 2
-                                                                      : 1;
+    /* Each habit is followed in habit.def by its kin for whole words, and for their accesses. */
+    unsigned kind = bits < lowering->model->widest_integer ? 0 : 1U + ir_is_access(node->what);
     int64_t saved =
         MIN(liveness->call_peak[BANK_INTEGER], target->registers[REGISTER_INTEGER].saved);
     int64_t live = MIN((uint32_t)liveness->across[BANK_INTEGER][insn] + 1,

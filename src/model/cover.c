@@ -111,7 +111,7 @@ static enum cost_rule cover_open(struct lowering *lowering, ir_ref insn)
         if ((node->what == OP_OR && cover_byte_loads(lowering, insn)) ||
             (node->what == OP_MUL && cover_half_product(lowering, insn)))
             return RULE_PATTERN;
-        return cover_operation(lowering, insn, insn, 0) ? RULE_PATTERN : RULE_OPERATION;
+        return cover_by_rows(lowering, insn);
     }
 }
 
@@ -124,8 +124,7 @@ static bool involves_vectors(const struct lowering *lowering, ir_ref insn)
 
 static bool has_effect(const struct ir_insn *insn)
 {
-    return opcode_has(insn->op, TRAIT_WRITES | TRAIT_ENDS_BLOCK) || insn->ordering ||
-           (insn->flags & IR_VOLATILE);
+    return opcode_has(insn->op, TRAIT_WRITES | TRAIT_ENDS_BLOCK) || !ir_is_ordinary(insn);
 }
 
 static bool follows_vector_code(const struct lowering *lowering, ir_ref insn)
@@ -144,16 +143,17 @@ static bool follows_vector_code(const struct lowering *lowering, ir_ref insn)
 /* Kinds of instruction whose rows are least like their use in real code. */
 static void count_doubts(struct lowering *lowering, ir_ref insn)
 {
+    enum { MOST_VECTOR_DOUBT = 4 }; /* instructions */
     const struct node *node = &lowering->nodes[insn];
     int64_t insns = lowering->analysis->insns[insn].cost.insns;
     if (node->type.lanes)
         count_habit(lowering, HABIT_VECTOR, node->block,
-                    follows_vector_code(lowering, insn) ? MIN(insns, 4) : 0);
+                    follows_vector_code(lowering, insn) ? MIN(insns, MOST_VECTOR_DOUBT) : 0);
     else if (node->type.kind == SCALAR_INTEGER && node->type.bits > lowering->model->widest_integer)
         count_habit(lowering, HABIT_WIDE_INTEGER, node->block, insns);
     else if (node->what == OP_SELECT)
         count_habit(lowering, HABIT_SELECT, node->block, 1);
-    else if (node->what == OP_ICMP || node->what == OP_FCMP)
+    else if (is_comparison(node->what))
         count_habit(lowering, HABIT_CONDITION_VALUE, node->block, 1);
     else if (node->what == OP_TRUNC)
         count_habit(lowering, HABIT_TRUNCATION, node->block, 1);

@@ -26,6 +26,8 @@ static inline void absorb(struct lowering *lowering, ir_ref owner, ir_ref insn)
         lowering->analysis->insns[insn].folded_into = owner;
 }
 
+/* For an instruction that needs nothing but cover_operation(). */
+enum cost_rule cover_by_rows(struct lowering *lowering, ir_ref insn);
 /* For an instruction that is free and hands on its first `count` operands. */
 enum cost_rule pass_through(struct lowering *lowering, ir_ref insn, uint32_t count);
 enum cost_rule cover_extension(struct lowering *lowering, ir_ref insn);

@@ -55,24 +55,18 @@ static enum lane_origin origin_of(const struct target *target, const struct ir_f
     }
 }
 
-const bool *model_divergence(struct arena *arena, const struct model *model,
-                             const struct flow *flow)
-{
-    const struct ir_function *function = flow->function;
-    if (model->target->wave_lanes <= 1)
-        return NULL;
-    uint8_t *origins = ARENA_ARRAY(arena, uint8_t, function->insn_count);
-    for (ir_ref insn = 0; insn < function->insn_count; insn++)
-        origins[insn] = (uint8_t)origin_of(model->target, function, insn);
-    return find_divergence(arena, flow, origins);
-}
-
 const bool *follow_wave(struct lowering *lowering)
 {
-    const bool *divergent = model_divergence(lowering->lasting, lowering->model, lowering->flow);
-    if (divergent)
-        lowering->analysis->flow = lowering->flow =
-            flow_of_wave(lowering->lasting, lowering->flow, divergent);
+    const struct ir_function *function = lowering->function;
+    const struct target *target = lowering->model->target;
+    if (target->wave_lanes <= 1)
+        return NULL;
+    uint8_t *origins = ARENA_ARRAY(lowering->arena, uint8_t, function->insn_count);
+    for (ir_ref insn = 0; insn < function->insn_count; insn++)
+        origins[insn] = (uint8_t)origin_of(target, function, insn);
+    const bool *divergent = find_divergence(lowering->lasting, lowering->flow, origins);
+    lowering->analysis->flow = lowering->flow =
+        flow_of_wave(lowering->lasting, lowering->flow, divergent);
     return divergent;
 }
 

@@ -5,12 +5,8 @@
 
 #include "model/lowering.h"
 
-/* A flag for each instruction, as find_divergence() gives them; NULL if the target is no GPU. */
-const bool *model_divergence(struct arena *arena, const struct model *model,
-                             const struct flow *flow);
-
-/* Returns those flags, and on a GPU gives the lowering and the analysis the flow of a whole wave.
- * It comes before every pass. */
+/* On a GPU, gives the lowering and the analysis the flow of a whole wave, and returns a flag for
+ * each instruction as find_divergence() does; elsewhere NULL. It comes before every pass. */
 const bool *follow_wave(struct lowering *lowering);
 /* After the cover. */
 void charge_wave(struct lowering *lowering, const bool *divergent);

@@ -14,8 +14,8 @@ static bool divide_exactly(struct lowering *lowering, ir_ref insn)
         return false;
     int shift = __builtin_ctzll((uint64_t)divisor);
     uint64_t odd = (uint64_t)(divisor >> shift), inverse = odd;
-    for (unsigned bits = 3; bits < 64;
-         bits *= 2) /* each of Newton's steps doubles the right bits */
+    /* Each of Newton's steps doubles the bits that are right. */
+    for (unsigned bits = 3; bits < 64; bits *= 2)
         inverse *= 2 - odd * inverse;
     ir_ref value = node->operands[0];
     if (shift)
@@ -118,7 +118,7 @@ enum cost_rule cover_division(struct lowering *lowering, ir_ref insn)
     if (what == OP_UDIV || what == OP_SDIV ? divide_exactly(lowering, insn)
                                            : share_quotient(lowering, insn))
         return RULE_PATTERN;
-    bool fused = cover_operation(lowering, insn, insn, 0);
+    enum cost_rule rule = cover_by_rows(lowering, insn);
     add_reciprocal_fix(lowering, insn);
-    return fused ? RULE_PATTERN : RULE_OPERATION;
+    return rule;
 }

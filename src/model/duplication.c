@@ -1,7 +1,5 @@
 #include "model/duplication.h"
 
-#include "ir/build.h"
-
 enum {
     MOST_PREDICATED_INSNS = 2, /* in each arm */
     MOST_LEVELS = 32,          /* of dominators that are searched */

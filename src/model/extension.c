@@ -1,3 +1,5 @@
+/* What is known of unused bits flows forwards with simplify(). The cover then pays for each
+ * extension that is missing, once in a block. */
 #include "model/extension.h"
 
 #include "model/legalize.h"
@@ -15,11 +17,6 @@ static unsigned extension_of(const struct lowering *lowering, ir_ref value)
 static struct value_type register_type(const struct model *model, struct value_type narrow)
 {
     return integer_type(MAX(round_up_to_pow2(narrow.bits), model->narrowest_integer));
-}
-
-static unsigned from_flags(uint32_t flags)
-{
-    return (flags & IR_ZEROEXT ? EXTEND_ZERO : 0U) | (flags & IR_SIGNEXT ? EXTEND_SIGN : 0U);
 }
 
 static unsigned needs_of(const struct node *node)
@@ -84,10 +81,10 @@ static unsigned result_extension(const struct lowering *lowering, ir_ref insn)
     const struct node *node = &lowering->nodes[insn];
     switch (node->what) {
     case OP_ARGUMENT:
-        return function->parameters ? from_flags(function->parameters[insn].flags) : 0;
+        return function->parameters ? promised_extension(function->parameters[insn].flags) : 0;
     case OP_CALL:
     case OP_INVOKE:
-        return from_flags(ir_call(function, insn)->result_flags);
+        return promised_extension(ir_call(function, insn)->result_flags);
     case OP_LOAD:
     case OP_ZEXT:
         return EITHER;
@@ -136,13 +133,13 @@ void infer_extension(struct lowering *lowering, ir_ref insn)
     struct node *node = &lowering->nodes[insn];
     uint32_t bits = node->type.bits;
     /* Where bytes have registers of their own, a condition is only a byte. */
-    if ((node->what == OP_FCMP || node->what == OP_ICMP) && model->narrowest_integer > 8)
+    if (is_comparison(node->what) && model->narrowest_integer > 8)
         node->extended = EXTEND_ZERO;
     if (node->what == OP_EXTRACTELEMENT && node->type.kind == SCALAR_INTEGER)
         node->extended = EXTEND_ZERO;
     if (!is_scalar_integer(node->type) || bits >= model->widest_integer)
         return;
-    bool half_word = bits == 32, legal = bits >= model->narrowest_integer && !(bits & (bits - 1));
+    bool half_word = bits == 32, legal = bits >= model->narrowest_integer && is_power_of_two(bits);
     if (!legal)
         node->extended = (uint8_t)result_extension(lowering, insn);
     if (half_word && is_computed(node->what) && node->what != OP_ICMP)

@@ -5,6 +5,12 @@
 
 #include "model/lowering.h"
 
+/* By the flags of a parameter or a result. */
+static inline unsigned promised_extension(uint32_t flags)
+{
+    return (flags & IR_ZEROEXT ? EXTEND_ZERO : 0U) | (flags & IR_SIGNEXT ? EXTEND_SIGN : 0U);
+}
+
 /* Sets a node's `extended` and `reads_extended`, and widens its type to one that is legal.
  * Its operands come first. */
 void infer_extension(struct lowering *lowering, ir_ref insn);

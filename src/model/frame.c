@@ -1,71 +1,15 @@
-/* The stack frame: where locals lie, and the prologue and epilogues that saved registers need. */
+/* The prologue and the epilogues: saved registers, room for locals and spills, a frame pointer. */
 #include "model/liveness.h"
 #include "model/passes.h"
+#include "target/row.h"
 
-enum { SMALL_LOCAL_BYTES = 64 };
+enum { OUTGOING_BYTES = 16 }; /* taken to hold the arguments that go on the stack */
 
 struct frame {
     uint32_t saved[BANKS];
     uint64_t bytes;
     bool calls, calls_return, pointer;
 };
-
-static bool fixed_size(const struct lowering *lowering, ir_ref insn, uint64_t *bytes)
-{
-    const struct ir_function *function = lowering->function;
-    int64_t count;
-    if (function->insns[insn].block != 0 ||
-        !known_value(lowering, lowering->nodes[insn].operands[0], &count))
-        return false;
-    const struct ir_type *type = ir_type(function->module, function->insns[insn].detail);
-    *bytes = (uint64_t)MIN(saturating_multiply((int64_t)MIN(type->size, INT64_MAX), MAX(count, 0)),
-                           INT32_MAX);
-    return true;
-}
-
-/* A field of a local is as much an offset from the stack pointer as the local is. */
-static void place_fields(struct lowering *lowering)
-{
-    const struct ir_function *function = lowering->function;
-    for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++) {
-        struct node *node = &lowering->nodes[insn];
-        if (node->what != OP_GEP || node->settled || node->same_as != IR_NONE || node->type.lanes)
-            continue;
-        ir_ref base = resolve(lowering, node->operands[0], NULL);
-        if (!is_frame_slot(lowering, base))
-            continue;
-        struct ir_gep_walk walk = ir_gep_begin(function, insn);
-        if (!ir_gep_next(&walk)) {
-            node->what = IDIOM_OPERATION(IDIOM_FRAME_ADDRESS);
-            node->value = (int64_t)((uint64_t)lowering->nodes[base].value + (uint64_t)walk.offset);
-        }
-    }
-}
-
-/* Small locals go first, where short offsets reach them. */
-void place_locals(struct lowering *lowering)
-{
-    const struct ir_function *function = lowering->function;
-    for (unsigned large = 0; large <= 1; large++)
-        for (ir_ref insn = function->argument_count; insn < lowering->locals_end; insn++) {
-            struct node *node = &lowering->nodes[insn];
-            uint64_t bytes;
-            if (node->what != OP_ALLOCA || node->settled || !flow_user_count(lowering->flow, insn))
-                continue;
-            if (!fixed_size(lowering, insn, &bytes)) {
-                lowering->has_dynamic_locals = lowering->has_arrays = true;
-            } else if (large || bytes <= SMALL_LOCAL_BYTES) {
-                uint64_t align = UINT64_C(1) << MIN(function->insns[insn].align_log2, 12);
-                node->what = IDIOM_OPERATION(IDIOM_FRAME_ADDRESS);
-                node->value = (int64_t)((lowering->local_bytes + align - 1) & ~(align - 1));
-                lowering->local_bytes = (uint64_t)node->value + bytes;
-                lowering->has_arrays |=
-                    ir_type(function->module, function->insns[insn].detail)->kind >= IR_TYPE_ARRAY;
-            }
-        }
-    if (lowering->local_bytes)
-        place_fields(lowering);
-}
 
 static uint32_t saved_registers(const struct lowering *lowering, const struct liveness *liveness,
                                 unsigned bank)
@@ -92,7 +36,7 @@ static struct frame describe_frame(const struct lowering *lowering, const struct
         }
     }
     if (lowering->passes_on_stack)
-        frame.bytes += 16;
+        frame.bytes += OUTGOING_BYTES;
     frame.pointer = lowering->has_dynamic_locals || (function->attributes & IR_FRAME_POINTER) ||
                     ((function->attributes & IR_FRAME_POINTER_NONLEAF) && frame.calls);
     frame.saved[BANK_INTEGER] += frame.pointer;
@@ -103,9 +47,7 @@ static void add_idiom(const struct lowering *lowering, ircost_cost *sum, enum id
 {
     const struct row *row = model_idiom_row(lowering->model, idiom);
     if (row && source_has_price((ircost_source)row->source)) {
-        ircost_cost cost = row_cost(row);
-        cost.insns += row->setup.insns;
-        cost.bytes += row->setup.bytes;
+        ircost_cost cost = row_whole_cost(row);
         cost_add(sum, &cost);
     }
 }

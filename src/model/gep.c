@@ -79,8 +79,8 @@ static bool claim_access(struct lowering *lowering, ir_ref gep, ir_ref pointer,
         ir_ref user = flow_users(lowering->flow, pointer)[i];
         const struct node *node = &lowering->nodes[user];
         enum access access = access_kind(node);
-        if ((node->what != OP_LOAD && node->what != OP_STORE) || node->address ||
-            node->operands[access] != pointer || node->block != lowering->nodes[gep].block)
+        if (!ir_is_access(node->what) || node->address || node->operands[access] != pointer ||
+            node->block != lowering->nodes[gep].block)
             continue;
         const struct row *row =
             model_address_row(lowering->model, access, mode, offset, node->type);

@@ -519,7 +519,7 @@ void rewrite_induction(struct lowering *lowering)
         recurrences_new(lowering->arena, flow, induction_widths(lowering->model));
     struct arena *scratch = arena_new_child(lowering->arena);
     for (uint32_t loop = 0; loop < flow->loop_count; loop++) {
-        if (flow->loops[loop].end != loop + 1)
+        if (!flow_is_innermost(flow, loop))
             continue;
         recurrences_find(&recurrences, loop);
         rewrite_loop(lowering, scratch, &recurrences);

@@ -7,6 +7,8 @@
 
 /* Offered registers that a use tries beyond its own, which keeps the work linear in the uses. */
 enum { MOST_BORROWED = 24 };
+/* Past this a loop is left as it is written. */
+enum { MOST_USES = 1024 };
 
 static uint32_t intern_register(struct induction_problem *problem, const struct affine *form)
 {
@@ -268,7 +270,7 @@ static void find_owners(struct induction_problem *problem)
     }
 }
 
-bool list_formulae(struct induction_problem *problem)
+static bool list_formulae(struct induction_problem *problem)
 {
     uint32_t *offers_end = ARENA_ARRAY(problem->arena, uint32_t, (size_t)problem->uses.count + 1);
     offer_phis(problem);
@@ -292,9 +294,6 @@ bool list_formulae(struct induction_problem *problem)
     find_owners(problem);
     return true;
 }
-
-/* Past this a loop is left as it is written. */
-enum { MOST_USES = 1024 };
 
 struct induction_problem *induction_problem_new(struct arena *arena, const struct model *model,
                                                 const struct recurrences *recurrences,

@@ -59,7 +59,6 @@ struct induction_use {
     uint8_t kind;
     bool after_step; /* it reads the registers once they have stepped; `form` allows for that */
     bool outside;    /* after the loop */
-
     struct affine form;
     uint32_t first_site, last_site, site_count;
     uint32_t lowest_site, highest_site; /* by offset */
@@ -133,7 +132,6 @@ struct rating induction_true_rating(const struct induction_problem *problem,
 
 /* The steps of induction_problem_new(). */
 void list_induction_uses(struct induction_problem *problem);
-bool list_formulae(struct induction_problem *problem);
 void rate_register(const struct induction_problem *problem, struct induction_register *reg);
 /* Fails if the policy does not consider the formula. */
 bool rate_formula(const struct induction_problem *problem, const struct induction_use *use,

@@ -115,7 +115,7 @@ static const struct row *access_row(const struct induction_problem *problem,
 static bool has_parts(const struct induction_problem *problem, const struct induction_site *site)
 {
     enum opcode op = ir_op(function_of(problem), site->user);
-    return op == OP_MEMCPY || op == OP_MEMMOVE || op == OP_MEMSET ||
+    return ir_is_memory_intrinsic(op) ||
            legalize_type(problem->model, site_type(problem, site)).parts > 1;
 }
 
@@ -123,7 +123,7 @@ const struct row *site_address_row(const struct induction_problem *problem,
                                    const struct induction_site *site, int64_t scale, int64_t offset,
                                    struct address_mode *mode)
 {
-    if (scale < 0 || scale > 128 || (scale & (scale - 1)))
+    if (scale && (!is_power_of_two(scale) || scale > 1 << LARGEST_SCALE_LOG2))
         return NULL;
     *mode =
         (struct address_mode){.index = scale ? INDEX_PLAIN : INDEX_NONE,
@@ -189,7 +189,7 @@ static bool steps_elsewhere(const struct flow *flow, ir_ref value)
     if (ir_op(function, value) != OP_PHI)
         return false;
     uint32_t block = function->insns[value].block, loop = flow->blocks[block].loop;
-    if (loop == IR_NONE || flow->loops[loop].header != block)
+    if (!flow_is_header(flow, block))
         return false;
     ir_ref next = loop_phi_input(flow, loop, value, true);
     return next != IR_NONE &&
@@ -253,7 +253,7 @@ static void count_base_adds(const struct induction_problem *problem, struct rati
 static void count_scaling(const struct induction_problem *problem, struct rating *rating,
                           int64_t scale)
 {
-    bool shifts = scale > 0 && !(scale & (scale - 1));
+    bool shifts = is_power_of_two(scale);
     if (scale == 1)
         return;
     rating->parts[shifts || scale == -1 ? RATED_SCALE : RATED_MULTIPLIES]++;

@@ -120,13 +120,13 @@ static bool is_address_operand(const struct ir_function *function, ir_ref user, 
     enum { SHORT_COPY = 128 };
     enum opcode op = ir_op(function, user);
     int64_t length;
-    if (op == OP_MEMCPY || op == OP_MEMMOVE || op == OP_MEMSET)
+    if (ir_is_memory_intrinsic(op))
         return operand < (op == OP_MEMSET ? 1U : 2U) &&
                ir_immediate(function->module, ir_operands(function, user)[2], &length) &&
                (uint64_t)length <= SHORT_COPY;
-    return op == OP_LOAD || op == OP_MASKED_LOAD     ? operand == 0
-           : op == OP_STORE || op == OP_MASKED_STORE ? operand == 1
-                                                     : false;
+    if (op == OP_LOAD || op == OP_MASKED_LOAD)
+        return operand == 0;
+    return (op == OP_STORE || op == OP_MASKED_STORE) && operand == 1;
 }
 
 static void list_inside(struct lister *lister, ir_ref user, uint32_t operand,
@@ -239,8 +239,8 @@ static bool runs_to_its_test(const struct lister *lister)
         const struct ir_block *block = &flow->function->blocks[loop->blocks[at]];
         for (ir_ref insn = block->first; insn < block->end; insn++) {
             enum opcode op = ir_op(flow->function, insn);
-            if (op == OP_CALL || op == OP_INVOKE || op == OP_CALLBR || op == OP_INTRINSIC ||
-                op == OP_TRAP || (flow->function->insns[insn].flags & IR_VOLATILE))
+            if (ir_is_call(op) || op == OP_INTRINSIC || op == OP_TRAP ||
+                (flow->function->insns[insn].flags & IR_VOLATILE))
                 return false;
         }
     }

@@ -4,7 +4,9 @@
 #include "model/passes.h"
 #include "model/placement.h"
 
-enum { SHORT_BLOCK_INSNS = 3, PREDICABLE_INSNS = 3, BUSY_PERCENT = 20 };
+/* In thousandths of an instruction: three, and half of one for overheads. */
+enum { SHORT_BLOCK_INSNS = 3500, PREDICABLE_INSNS = 3500 };
+enum { BUSY_PERCENT = 20 };
 
 struct layout {
     struct lowering *lowering;
@@ -63,8 +65,8 @@ static void copy_if_short(struct layout *layout, uint32_t block, uint32_t target
 {
     struct lowering *lowering = layout->lowering;
     int64_t insns = block_insns(lowering, target);
-    if (lowering->size_level || insns > SHORT_BLOCK_INSNS * INT64_C(1000) + 500 ||
-        target == block || has_call(lowering, target))
+    if (lowering->size_level || insns > SHORT_BLOCK_INSNS || target == block ||
+        has_call(lowering, target))
         return;
     bool returns = !lowering->function->blocks[target].successor_count;
     count_habit_share(lowering, returns ? HABIT_COPIED_RETURN : HABIT_COPIED_TAIL, block,
@@ -107,7 +109,7 @@ static void count_shapes(struct layout *layout, uint32_t block)
         count_habit(lowering, HABIT_MEETING, block, at->predecessor_count - 1);
     else if (at->predecessor_count && lowering->function->blocks[block].successor_count <= 1 &&
              lowering->blocks[at->predecessors[0]].branches == 1 && !has_call(lowering, block) &&
-             block_insns(lowering, block) <= PREDICABLE_INSNS * INT64_C(1000) + 500)
+             block_insns(lowering, block) <= PREDICABLE_INSNS)
         count_habit(lowering, HABIT_SHORT_ARM, block, 1);
 }
 
@@ -146,7 +148,7 @@ static void pad(struct layout *layout, uint32_t block)
     if (at->loop == IR_NONE)
         return;
     const struct flow_loop *loop = &lowering->flow->loops[at->loop];
-    bool innermost = loop->end == at->loop + 1;
+    bool innermost = flow_is_innermost(lowering->flow, at->loop);
     count_habit(lowering, HABIT_LOOP, block, loop->header == block && innermost);
     if (lowering->size_level == SIZE_MINSIZE)
         return;

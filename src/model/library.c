@@ -47,7 +47,7 @@ static bool expand_comparison(struct lowering *lowering, ir_ref call)
     if (node->operand_count != 3 || !known_value(lowering, node->operands[2], &size) || size < 1 ||
         size > 2 * word || !is_only_tested_for_zero(lowering, call) || !allows_unaligned(model))
         return false;
-    uint32_t pieces = size > word || (size & (size - 1)) ? 2 : 1;
+    uint32_t pieces = size > word || !is_power_of_two(size) ? 2 : 1;
     for (uint32_t side = 0; side < 2; side++)
         charge_plain(lowering, call, OP_LOAD, model->word, pieces);
     charge_plain(lowering, call, OP_XOR, model->word, 2 * pieces - 1);

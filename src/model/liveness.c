@@ -7,6 +7,7 @@
 #include "model/legalize.h"
 
 enum { BLOCK_VISITS_PER_INSN = 24 };
+enum { MOST_AGGREGATE_BYTES = 64 }; /* that are held in registers */
 
 struct use {
     uint32_t block, position; /* a phi reads its input at the end of the predecessor */
@@ -41,7 +42,8 @@ enum register_bank bank_of(const struct lowering *lowering, const struct ir_type
 {
     const struct model *model = lowering->model;
     if (!type->value.kind || is_scalar_integer(type->value)) {
-        uint64_t bits = type->value.kind ? type->value.bits : MIN(type->size, 64U) * 8;
+        uint64_t bits =
+            type->value.kind ? type->value.bits : MIN(type->size, MOST_AGGREGATE_BYTES) * 8;
         *registers = bits <= model->widest_integer
                          ? bits != 0
                          : (uint32_t)((bits + model->widest_integer - 1) / model->widest_integer);
@@ -62,7 +64,7 @@ static void describe_value(struct walk *walk, ir_ref insn)
     uint32_t registers;
     values[insn].bank =
         (uint8_t)bank_of(lowering, ir_type_of(lowering->function, insn), &registers);
-    values[insn].registers = (uint16_t)MIN(registers, 1024U);
+    values[insn].registers = (uint16_t)MIN(registers, MOST_VALUE_REGISTERS);
     if (cost->input_count == 1 && !cost->cost.bytes && cost->rule != RULE_PAIRED &&
         cost->rule != RULE_INDUCTION && source_has_price(cost->cost.source)) {
         ir_ref source = lowering->analysis->inputs.items[cost->first_input].value;

@@ -7,6 +7,8 @@
 
 enum register_bank { BANK_INTEGER, BANK_FLOAT, BANKS }; /* vectors share the floats' bank */
 
+enum { MOST_VALUE_REGISTERS = 1024 }; /* a wider value counts as this many */
+
 /* The instructions of one block, from `from` up to `to`, that a value is live across. */
 struct segment {
     uint32_t block, from, to;

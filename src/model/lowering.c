@@ -1,3 +1,4 @@
+/* The books that every pass keeps: charges, inputs, overheads, habits and terms. */
 #include "model/lowering.h"
 
 #include "model/constants.h"

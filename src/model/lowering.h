@@ -133,11 +133,13 @@ void note_input(struct lowering *lowering, ir_ref insn, ir_ref value, uint32_t l
 /* Code that runs with `block` and belongs to no instruction. */
 void charge_overhead(struct lowering *lowering, enum overhead overhead, uint32_t block,
                      const ircost_cost *cost);
+/* `times` occasions, or thousandths of one. */
 void count_habit(struct lowering *lowering, enum habit habit, uint32_t block, int64_t times);
 void count_habit_share(struct lowering *lowering, enum habit habit, uint32_t block,
                        int64_t thousandths);
 
-/* The same for code that runs only `share` of the times that `block` does, out of FLOW_CERTAIN. */
+/* As count_habit(), for code that runs only `share` of the times that `block` does, out of
+ * FLOW_CERTAIN. */
 void count_rare_habit(struct lowering *lowering, enum habit habit, uint32_t block, int64_t times,
                       uint32_t share);
 /* How often `from` is left for `to`, out of FLOW_CERTAIN. */

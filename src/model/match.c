@@ -3,7 +3,6 @@
  * operation with several users may if the pattern is still one instruction. */
 #include "model/match.h"
 
-#include "ir/fold.h"
 #include "model/legalize.h"
 #include "model/pattern_table.h"
 
@@ -96,12 +95,6 @@ static bool is_cheap(const struct lowering *lowering, const struct node *node)
            node->what == OP_TRUNC || node->what >= IDIOM_OPERATION(IDIOM_SHUFFLE_SPLAT);
 }
 
-static bool is_ordinary_access(const struct lowering *lowering, ir_ref access)
-{
-    const struct ir_insn *insn = &lowering->function->insns[access];
-    return !insn->ordering && !(insn->flags & IR_VOLATILE);
-}
-
 /* Whether the operation may be folded; if so, `place` becomes that of its own operands. */
 static bool may_fold(struct matcher *matcher, ir_ref value, bool sole, struct place *place)
 {
@@ -113,7 +106,8 @@ static bool may_fold(struct matcher *matcher, ir_ref value, bool sole, struct pl
         return false;
     bool beside = node->block == place->block;
     if (node->what == OP_LOAD)
-        return sole && beside && place->may_load && is_ordinary_access(lowering, value) &&
+        return sole && beside && place->may_load &&
+               ir_is_ordinary(&lowering->function->insns[value]) &&
                node->calls_before == matcher->root->calls_before &&
                (!node->address || node->address->mode.update == UPDATE_NONE);
     if ((node->what == OP_ZEXT || node->what == OP_SEXT) && !node->type.lanes &&

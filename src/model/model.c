@@ -1,3 +1,4 @@
+/* Indexes a target's shapes, and reads off its rows the few facts that the passes ask for often. */
 #include "model/model.h"
 
 #include "model/habit.h"
@@ -43,7 +44,7 @@ static void index_lone_operation(struct arena *arena, struct model *model, uint3
         !has_distinct_values(shape, root->child_count - (immediate || address ? 1U : 0U)))
         return;
     if (address) {
-        if (what == OP_LOAD || what == OP_STORE)
+        if (ir_is_access(what))
             model->address_shapes[what == OP_STORE][last->code] = id;
     } else if (root->variant) {
         *map_slot(arena, &model->variant_shapes, variant_key(what, root->variant, immediate)) = id;
@@ -103,10 +104,11 @@ static bool stores_zero_for_nothing(const struct model *model)
 static struct value_type moded_type(const struct model *model, enum access access,
                                     struct value_type type)
 {
+    enum { ALIGNED_OFFSET = 16 };
     const struct address_mode offset = {.offset = true};
     if (!type.kind)
         return model->word;
-    if (model_address_row(model, access, offset, 16, type))
+    if (model_address_row(model, access, offset, ALIGNED_OFFSET, type))
         return type;
     uint64_t bits = total_bits(type);
     if (bits <= model->widest_integer)
@@ -159,7 +161,7 @@ uint32_t model_shape(const struct model *model, operation what, enum variant var
                      bool immediate)
 {
     uint32_t general = (immediate ? model->immediate_shapes : model->plain_shapes)[what];
-    bool compares = what == OP_ICMP || what == OP_FCMP;
+    bool compares = is_comparison(what);
     if (!variant && (general != NO_SHAPE || !(compares || what == OP_ATOMICRMW)))
         return general;
     uint32_t shape = map_get(&model->variant_shapes, variant_key(what, variant, immediate));

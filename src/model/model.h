@@ -2,7 +2,10 @@
 #ifndef IRCOST_MODEL_MODEL_H
 #define IRCOST_MODEL_MODEL_H
 
+#include "ir/ir.h"
 #include "target/target.h"
+
+enum { LARGEST_SCALE_LOG2 = 7 }; /* that an address mode can name */
 
 enum access { ACCESS_LOAD, ACCESS_STORE, ACCESS_KINDS };
 

@@ -44,7 +44,7 @@ static bool may_alias(const struct lowering *lowering, ir_ref access, ir_ref oth
 {
     const struct ir_insn *a = &lowering->function->insns[access],
                          *b = &lowering->function->insns[other];
-    if (b->op != OP_LOAD && b->op != OP_STORE)
+    if (!ir_is_access(b->op))
         return b->op != OP_HINT;
     uint64_t ours = origin_of(lowering, access), theirs = origin_of(lowering, other);
     return ours != theirs && !is_private(lowering, ours) && !is_private(lowering, theirs) &&
@@ -113,7 +113,6 @@ static bool widen(struct lowering *lowering, struct plain_access *first,
     const struct node *node = &lowering->nodes[second->insn];
     second->joined_bits =
         (first->joined_bits ? first->joined_bits : node->type.bits) + node->type.bits;
-
     if (second->joined_bits > model->widest_integer || !only_copies(lowering, first->insn) ||
         !only_copies(lowering, second->insn) ||
         (node->what == OP_STORE &&

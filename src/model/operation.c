@@ -1,5 +1,4 @@
-/* Prices one operation, an instruction or a term: by the heaviest pattern that matches, or alone.
- */
+/* Prices one instruction or term: by the heaviest pattern that matches, or alone. */
 #include "model/address.h"
 #include "model/constants.h"
 #include "model/cover.h"
@@ -88,7 +87,7 @@ static uint64_t comparison_key(ir_ref comparison)
 static void note_comparison(struct lowering *lowering, ir_ref owner, ir_ref inner)
 {
     const struct node *node = &lowering->nodes[inner];
-    if ((node->what != OP_ICMP && node->what != OP_FCMP) || is_term(lowering, inner) ||
+    if (!is_comparison(node->what) || is_term(lowering, inner) ||
         flow_user_count(lowering->flow, inner) < 2)
         return;
     uint32_t block = lowering->nodes[owner].block;
@@ -186,6 +185,11 @@ bool cover_operation(struct lowering *lowering, ir_ref owner, ir_ref node, uint3
     return match.inner_count != 0;
 }
 
+enum cost_rule cover_by_rows(struct lowering *lowering, ir_ref insn)
+{
+    return cover_operation(lowering, insn, insn, 0) ? RULE_PATTERN : RULE_OPERATION;
+}
+
 enum cost_rule pass_through(struct lowering *lowering, ir_ref insn, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
@@ -204,8 +208,8 @@ enum cost_rule cover_extension(struct lowering *lowering, ir_ref insn)
     /* A sum that comes out extended is better left open to patterns of its own. */
     ir_ref source = resolve(lowering, node->operands[0], NULL);
     enum opcode from = ir_op(lowering->function, source);
-    if (!(matched && (from == OP_LOAD || from == OP_ICMP || from == OP_FCMP)) &&
-        !node->type.lanes && node->type.bits <= lowering->model->widest_integer &&
+    if (!(matched && (from == OP_LOAD || is_comparison(from))) && !node->type.lanes &&
+        node->type.bits <= lowering->model->widest_integer &&
         extends_freely(lowering, source, extensions, node->type.bits)) {
         count_habit(lowering, HABIT_FREE_EXTENSION, node->block, 1);
         return pass_through(lowering, insn, 1);
@@ -233,7 +237,7 @@ enum cost_rule cover_truncation(struct lowering *lowering, ir_ref insn)
     struct match match;
     if (lowering->nodes[insn].type.lanes ||
         (match_pattern(lowering, insn, &match) && match.inner_count))
-        return cover_operation(lowering, insn, insn, 0) ? RULE_PATTERN : RULE_OPERATION;
+        return cover_by_rows(lowering, insn);
     return pass_through(lowering, insn, 1);
 }
 
@@ -246,9 +250,9 @@ enum cost_rule cover_select(struct lowering *lowering, ir_ref insn)
     const struct row *row =
         model_row(lowering->model, IDIOM_OPERATION(IDIOM_SELECT_AGAIN), node->type, NO_TYPE);
     if (!row || !source_has_price((ircost_source)row->source) || node->what != OP_SELECT ||
-        (source != OP_ICMP && source != OP_FCMP) || lowering->nodes[condition].settled ||
+        !is_comparison(source) || lowering->nodes[condition].settled ||
         map_get(&lowering->seen, comparison_key(condition)) != node->block)
-        return cover_operation(lowering, insn, insn, 0) ? RULE_PATTERN : RULE_OPERATION;
+        return cover_by_rows(lowering, insn);
     charge_row(lowering, insn, row, 1);
     absorb(lowering, insn, condition);
     count_habit(lowering, HABIT_SELECT_AGAIN, node->block, 1);

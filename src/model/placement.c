@@ -4,6 +4,7 @@
 #include "model/placement.h"
 
 enum { OVERWHELMING_PERCENT = 80 }; /* of a block's runs, to take it from its other predecessors */
+enum { LEAST_CODE = 600 }; /* thousandths of a short instruction, in overheads, that keep a block */
 
 struct placer {
     struct lowering *lowering;
@@ -21,7 +22,8 @@ static bool is_empty(const struct lowering *lowering, uint32_t block)
     const struct block_state *state = &lowering->blocks[block];
     return block != 0 && lowering->nodes[at->end - 1].what == OP_JUMP && !state->leaves &&
            !lowering->analysis->blocks[block].cost.bytes &&
-           state->extra_bytes < 600 * (int64_t)MAX(lowering->model->target->shortest_insn, 2U);
+           state->extra_bytes <
+               LEAST_CODE * (int64_t)MAX(lowering->model->target->shortest_insn, 2U);
 }
 
 static void skip_empty_blocks(struct placer *placer)

@@ -2,7 +2,7 @@
 
 #include "support/cost.h"
 
-void port_load_add(struct port_load *load, uint64_t ports, int64_t time)
+static void add_time(struct port_load *load, uint64_t ports, int64_t time)
 {
     uint32_t at = 0;
     while (at < load->count && load->groups[at].ports != ports)
@@ -21,10 +21,10 @@ void port_load_add(struct port_load *load, uint64_t ports, int64_t time)
 void port_load_add_row(struct port_load *load, const struct row *row, int64_t times, int64_t per)
 {
     if (!row->port_use_count || row->calls)
-        port_load_add(load, 0, saturating_multiply(row->throughput, times) / per);
+        add_time(load, 0, saturating_multiply(row->throughput, times) / per);
     for (uint32_t at = 0; at < row->port_use_count; at++)
-        port_load_add(load, row->port_uses[at].ports,
-                      saturating_multiply(row->port_uses[at].time, times) / per);
+        add_time(load, row->port_uses[at].ports,
+                 saturating_multiply(row->port_uses[at].time, times) / per);
 }
 
 /* Work that can go nowhere but to `ports`, for each of them. */
@@ -65,7 +65,7 @@ void port_load_spread(const struct port_load *load, int64_t *times)
         rest.count = 0;
         for (uint32_t at = 0; at < load->count; at++)
             if (load->groups[at].ports & ~done)
-                port_load_add(&rest, load->groups[at].ports & ~done, load->groups[at].time);
+                add_time(&rest, load->groups[at].ports & ~done, load->groups[at].time);
         int64_t time = port_load_pressure(&rest, &busiest);
         for (uint64_t ports = busiest; ports; ports &= ports - 1)
             times[__builtin_ctzll(ports)] = saturating_add(times[__builtin_ctzll(ports)], time);

@@ -17,7 +17,6 @@ struct port_load {
     } groups[PORT_LOAD_GROUPS];
 };
 
-void port_load_add(struct port_load *load, uint64_t ports, int64_t time);
 /* The row runs `times` / `per` times. */
 void port_load_add_row(struct port_load *load, const struct row *row, int64_t times, int64_t per);
 

@@ -22,6 +22,15 @@ struct quote {
     struct quote_part parts[QUOTE_MAX_PARTS];
 };
 
+/* A quote's cost with its setup, as when nothing hoists that. */
+static inline ircost_cost cost_with_setup(const struct quote *quote)
+{
+    ircost_cost cost = quote->cost;
+    cost.insns = saturating_add(cost.insns, quote->setup.insns);
+    cost.bytes = saturating_add(cost.bytes, quote->setup.bytes);
+    return cost;
+}
+
 struct request {
     operation what;
     uint8_t variant;

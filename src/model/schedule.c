@@ -125,7 +125,7 @@ static int64_t *schedule_own_code(struct body *body, struct arena *scratch, stru
 {
     const struct target *target = body->lowering->model->target;
     cost->has_calls = has_calls(body);
-    bool tight = !cost->has_calls && body->lowering->flow->loops[body->loop].end == body->loop + 1;
+    bool tight = !cost->has_calls && flow_is_innermost(body->lowering->flow, body->loop);
     if (tight)
         find_phi_copies(body, scratch);
     struct port_load load;

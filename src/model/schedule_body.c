@@ -66,7 +66,7 @@ static void add_item(struct body *body, ir_ref insn)
                         .load = at->op == OP_LOAD ? insn : IR_NONE,
                         .reads = opcode_has(at->op, TRAIT_READS),
                         .writes = opcode_has(at->op, TRAIT_WRITES)};
-    if (at->op == OP_LOAD || at->op == OP_STORE)
+    if (ir_is_access(at->op))
         item.span = span_of(body->lowering, body->loop, insn);
     VECTOR_PUSH(body->arena, body->items, item);
     body->item_numbers[insn] = body->items.count;

@@ -155,8 +155,8 @@ static uint32_t *find_last_readers(const struct body *body, struct arena *scratc
 uint32_t count_reloads(const struct body *body, struct arena *scratch)
 {
     const struct register_file *files = body->lowering->model->target->registers;
-    const int64_t room[2] = {(int64_t)files[REGISTER_INTEGER].count -
-                                 1, /* one is kept for frames */
+    /* One integer register is kept for the frame. */
+    const int64_t room[2] = {(int64_t)files[REGISTER_INTEGER].count - 1,
                              MAX(files[REGISTER_FLOAT].count, files[REGISTER_VECTOR].count)};
     if (body->items.count * 2 < room[0])
         return 0;

@@ -5,6 +5,10 @@
 
 #include <stdlib.h>
 
+/* Of a spill's weight. The least length keeps a short range from being weighed by chance. */
+enum { LEAST_LENGTH = 25, ITERATIONS_LOG2 = 3, DEEPEST_LOOP = 4, FRACTION_BITS = 20 };
+
+/* A block's worst point, and how many registers it lacks. */
 struct crowding {
     int32_t excess;
     ir_ref worst;
@@ -55,16 +59,18 @@ static uint64_t spill_weight(const struct lowering *lowering, const struct liven
                              ir_ref value)
 {
     const struct live_value *live = &liveness->values[value];
-    uint64_t uses = 1, length = 25; /* so that a short range is not weighed by chance */
+    uint64_t uses = 1, length = LEAST_LENGTH;
     for (uint32_t i = 0; i < live->segment_count; i++) {
         const struct segment *segment = &liveness->segments.items[live->first_segment + i];
         uint32_t loop = lowering->flow->blocks[segment->block].loop;
         length += segment->to - segment->from;
         if (i < live->using_blocks)
-            uses +=
-                loop == IR_NONE ? 1 : UINT64_C(1) << 3 * MIN(lowering->flow->loops[loop].depth, 4U);
+            uses += loop == IR_NONE
+                        ? 1
+                        : UINT64_C(1) << ITERATIONS_LOG2 *
+                                             MIN(lowering->flow->loops[loop].depth, DEEPEST_LOOP);
     }
-    return (uses << 20) / length;
+    return (uses << FRACTION_BITS) / length;
 }
 
 static bool relieve(const struct liveness *liveness, struct crowding *blocks, ir_ref value)

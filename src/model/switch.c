@@ -103,6 +103,17 @@ static uint32_t table_end(const struct tree *tree, uint32_t first)
     return best;
 }
 
+/* The end of the first run from `first` that bit tests serve and cannot lengthen; else `first`. */
+static uint32_t bit_tests_end(const struct tree *tree, uint32_t first)
+{
+    uint32_t widest = tree->lowering->model->widest_integer;
+    for (uint32_t end = first + 2; end <= tree->count && span(tree, first, end) <= widest; end++)
+        if (bit_test_targets(tree, first, end) &&
+            (end == tree->count || !bit_test_targets(tree, first, end + 1)))
+            return end;
+    return first;
+}
+
 static ir_ref operate(struct tree *tree, operation what, ir_ref value, int64_t constant)
 {
     return new_term(tree->lowering, tree->insn, what, tree->type, value,
@@ -139,6 +150,7 @@ static void test_bits(struct tree *tree, uint32_t first, uint32_t end, uint32_t 
     check_range(tree, first, end, !from_zero);
     for (uint32_t i = 0; i < targets; i++) {
         uint64_t top = from_zero ? (uint64_t)high : span(tree, first, end) - 1;
+        /* Only its length matters, and that it differs from the others and has no special form. */
         int64_t mask = (int64_t)(UINT64_C(1) << MIN(top, 62U)) + 2 * (int64_t)i + 5;
         ir_ref amount = scratch(tree);
         ir_ref bit = new_term(lowering, tree->insn, OP_LSHR, tree->type,
@@ -172,12 +184,10 @@ static uint32_t add_leaf(struct tree *tree, uint32_t first)
     uint32_t end = table_end(tree, first);
     uint32_t targets = end > first ? bit_test_targets(tree, first, end) : 0;
     bool table = end > first && !targets;
-    for (uint32_t last = first + 2; end == first && last <= tree->count; last++)
-        if (span(tree, first, last) > tree->lowering->model->widest_integer)
-            break;
-        else if (bit_test_targets(tree, first, last) &&
-                 (last == tree->count || !bit_test_targets(tree, first, last + 1)))
-            targets = bit_test_targets(tree, first, end = last);
+    if (end == first) {
+        end = bit_tests_end(tree, first);
+        targets = end > first ? bit_test_targets(tree, first, end) : 0;
+    }
     if (table)
         jump_by_table(tree, first, end);
     else if (targets)

@@ -14,7 +14,7 @@ struct value_type whole_register(const struct model *model, struct value_type ty
     struct legalized held = legalize_type(model, type);
     if (held.registers != REGISTER_VECTOR || !held.part.lanes)
         return NO_TYPE;
-    struct value_type lane = type.bits < 8 || (type.bits & (type.bits - 1)) ? held.part : type;
+    struct value_type lane = type.bits < 8 || !is_power_of_two(type.bits) ? held.part : type;
     uint32_t lanes = model->target->registers[REGISTER_VECTOR].bits / lane.bits;
     return with_lanes(lane, MIN(MAX(lanes, 1U), MOST_REGISTER_LANES));
 }
@@ -49,8 +49,7 @@ static bool become_idiom(struct lowering *lowering, ir_ref insn, enum idiom idio
     node->operand_count = 1;
     if (insert != insn)
         absorb(lowering, insn, insert);
-    settle(lowering, insn, cover_operation(lowering, insn, insn, 0) ? RULE_PATTERN : RULE_OPERATION,
-           IR_NONE);
+    settle(lowering, insn, cover_by_rows(lowering, insn), IR_NONE);
     return true;
 }
 
@@ -175,7 +174,7 @@ static void resize_mask(struct lowering *lowering, ir_ref user, ir_ref mask)
 {
     const struct ir_function *function = lowering->function;
     enum opcode op = ir_op(function, mask);
-    if ((op != OP_ICMP && op != OP_FCMP) || !ir_value_type(function, mask).lanes)
+    if (!is_comparison(op) || !ir_value_type(function, mask).lanes)
         return;
     struct value_type from = lowering->nodes[mask].type, to = lowering->nodes[user].type;
     from.kind = to.kind = SCALAR_INTEGER;

@@ -27,8 +27,7 @@ static struct records find_records(const struct model *model, uint32_t idiom,
 
 static bool is_plain_access(const struct ir_function *function, ir_ref insn, enum opcode op)
 {
-    return ir_op(function, insn) == op && !function->insns[insn].ordering &&
-           !(function->insns[insn].flags & IR_VOLATILE);
+    return ir_op(function, insn) == op && ir_is_ordinary(&function->insns[insn]);
 }
 
 /* The number of fields if every user of the load takes one of them; else 0. Sets a bit for each. */

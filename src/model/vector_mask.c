@@ -38,7 +38,7 @@ bool mask_strides(struct mask mask, uint32_t stride, int64_t *start)
 static bool interleaves(struct mask mask, uint32_t fields, int64_t *starts)
 {
     uint32_t length = mask.count / fields;
-    if (mask.count % fields || length < 2 || (length & (length - 1)))
+    if (mask.count % fields || length < 2 || !is_power_of_two(length))
         return false;
     for (uint32_t field = 0; field < fields; field++)
         if (!lanes_stride(mask, field, fields, 1, &starts[field]) ||

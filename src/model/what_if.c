@@ -63,7 +63,7 @@ struct quote price_operand(const struct model *model, const struct request *requ
     struct request last = *request;
     last.has_immediate = true;
     uint32_t arity = signature_arity((enum opcode)request->what);
-    bool compares = request->what == OP_ICMP || request->what == OP_FCMP;
+    bool compares = is_comparison(request->what);
     bool swaps =
         operand == 0 && arity == 2 && (compares || opcode_has(request->what, TRAIT_COMMUTES));
     if (swaps && compares)
@@ -131,8 +131,8 @@ static bool stays_scalar(enum opcode op)
 
 static bool has_vector_form(const struct ir_insn *insn)
 {
-    if (insn->op == OP_LOAD || insn->op == OP_STORE)
-        return !insn->ordering && !(insn->flags & IR_VOLATILE);
+    if (ir_is_access(insn->op))
+        return ir_is_ordinary(insn);
     const char *signature = opcode_infos[insn->op].signature;
     return strchr(signature, 'T') && !strpbrk(signature, "EP");
 }

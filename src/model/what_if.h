@@ -5,15 +5,6 @@
 
 #include "model/analysis.h"
 
-/* A quote's cost with its setup, as when nothing hoists that. */
-static inline ircost_cost cost_with_setup(const struct quote *quote)
-{
-    ircost_cost cost = quote->cost;
-    cost.insns = saturating_add(cost.insns, quote->setup.insns);
-    cost.bytes = saturating_add(cost.bytes, quote->setup.bytes);
-    return cost;
-}
-
 static inline uint32_t size_attributes(enum size_level level)
 {
     return (level >= SIZE_OPTSIZE ? IR_OPTSIZE : 0U) | (level == SIZE_MINSIZE ? IR_MINSIZE : 0U);
