@@ -29,6 +29,7 @@ declare i32 @fclose(i8*)
 declare $long @write(i32, i8*, $long)
 declare $long @lseek(i32, $long, i32)
 declare i8* @mmap(i8*, $long, i32, i32, i32, $long)
+declare $long @strlen(i8*)
 declare i8* @strncpy(i8*, i8*, $long)
 declare void @perror(i8*)
 
@@ -92,7 +93,13 @@ describe:
   %test = call i8* @ircost.setting(i8* bitcast ([11 x i8]* @ircost.test_variable to i8*), i8* bitcast ([1 x i8]* @ircost.empty to i8*))
   %text = call i8* @ircost.setting(i8* bitcast ([13 x i8]* @ircost.label_variable to i8*), i8* %test)
   %text_field = getelementptr %ircost.header, %ircost.header* %record, i32 0, i32 5, i32 0
-  call i8* @strncpy(i8* %text_field, i8* %text, $long $label)
+  ; A long label keeps its end, which in a path is the test's name.
+  %length = call $long @strlen(i8* %text)
+  %excess = sub $long %length, $label
+  %too_long = icmp sgt $long %excess, 0
+  %skipped = select i1 %too_long, $long %excess, $long 0
+  %tail = getelementptr i8, i8* %text, $long %skipped
+  call i8* @strncpy(i8* %text_field, i8* %tail, $long $label)
   %owner_field = getelementptr %ircost.header, %ircost.header* %record, i32 0, i32 3
   store i64** @ircost.mine, i64*** %owner_field
   %next_field = getelementptr %ircost.header, %ircost.header* %record, i32 0, i32 2

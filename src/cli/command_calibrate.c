@@ -5,7 +5,6 @@
 #include "target/registry.h"
 
 #include <errno.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -75,19 +74,6 @@ static enum exit_status check_words(struct cli *cli, const struct calibration_re
     return EXIT_DONE;
 }
 
-static enum exit_status make_folders(struct cli *cli, const char *folder)
-{
-    char *path = arena_format(cli->arena, "%s/", folder);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, 0777) != 0 && errno != EEXIST)
-            return cli_fail(cli, "cannot make the folder %s: %s; name a file with -o", path,
-                            strerror(errno));
-        *slash = '/';
-    }
-    return EXIT_DONE;
-}
-
 /* Finds out before the work, not after it, whether the result has somewhere to go. */
 static enum exit_status prepare_output(struct cli *cli, const char **folder)
 {
@@ -103,7 +89,7 @@ static enum exit_status prepare_output(struct cli *cli, const char **folder)
     *folder = user_target_folder(cli->arena);
     if (!*folder)
         return cli_fail(cli, "neither XDG_DATA_HOME nor HOME is set; name a file with -o");
-    return make_folders(cli, *folder);
+    return cli_make_folder(cli, *folder);
 }
 
 /* A file that is not a cache is never overwritten. */

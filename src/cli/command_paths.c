@@ -5,11 +5,8 @@
 #include "paths/ktest.h"
 #include "paths/smt.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct settings {
@@ -82,8 +79,7 @@ static bool report_progress(void *context, const struct search_progress *progres
 static enum exit_status prepare_folder(struct cli *cli, const char *path)
 {
     struct klee_folder folder;
-    if (mkdir(path, 0777) != 0 && errno != EEXIST)
-        return cli_fail(cli, "%s: cannot make the folder: %s", path, strerror(errno));
+    CLI_TRY(cli_make_folder(cli, path));
     ircost_error error;
     ircost_status status = klee_read_folder(cli->arena, path, &folder, &error);
     if (status == IRCOST_OK)

@@ -1,6 +1,6 @@
 #include "cli/entry_plan.h"
 
-#include "paths/execute.h"
+#include "paths/algebra.h"
 #include "paths/real.h"
 #include "llvm/argument_names.h"
 

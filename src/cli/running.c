@@ -1,14 +1,11 @@
 #include "cli/running.h"
 
 #include "cli/choice.h"
-#include "paths/execute.h"
 #include "report/demangle.h"
 #include "report/paths.h"
-#include "report/terminal.h"
 #include "llvm/instrument.h"
 
 #include <string.h>
-#include <unistd.h>
 
 static ircost_status load_function(void *context, uint32_t global,
                                    const struct ir_function **function, const struct model **model,
@@ -155,9 +152,8 @@ static enum exit_status compare_named(struct session *session)
 enum exit_status report_session(struct session *session)
 {
     struct cli *cli = session->cli;
-    struct paths_view view = {.set = &session->set,
-                              .top = session->settings->top,
-                              .width = cli->output ? 0 : terminal_of(STDOUT_FILENO).width};
+    struct paths_view view = {
+        .set = &session->set, .top = session->settings->top, .width = cli_screen_width(cli)};
     struct text out = {.arena = cli->arena};
     if (!session->set.target)
         session->set.target = "no target";

@@ -6,11 +6,6 @@
 
 enum { MOST_TERM_BYTES = 256 }; /* that one byte of an object can count */
 
-static uint32_t bytes_in(uint32_t width)
-{
-    return (width + 7) / 8;
-}
-
 /* Where the byte of this significance lies, among `size`. */
 static uint32_t byte_place(const struct machine *machine, uint32_t significance, uint32_t size)
 {
@@ -180,7 +175,7 @@ void span_copy(struct machine *machine, struct span to, struct span from, uint64
     }
 }
 
-void span_fill(struct machine *machine, struct span span, struct value byte, uint64_t size)
+static void span_fill(struct machine *machine, struct span span, struct value byte, uint64_t size)
 {
     struct object *object = memory_writable(&machine->state->memory, &machine->pool, span.slot);
     if (span.count == 1 && !byte.term && !object->terms) {

@@ -33,7 +33,6 @@ void store_cells(struct machine *machine, struct span span, uint32_t type,
                  const struct cell *cells);
 /* They may overlap. */
 void span_copy(struct machine *machine, struct span to, struct span from, uint64_t size);
-void span_fill(struct machine *machine, struct span span, struct value byte, uint64_t size);
 
 /* Reach, and then the access. */
 struct value load(struct machine *machine, struct pointer pointer, uint32_t width);

@@ -1,13 +1,11 @@
 /* The simplifier. Its rules aim at what compilers emit: values that pass through memory byte by
  * byte, C's promotions, and addresses. Constants go on the right. Each rule gives a smaller term,
- * and looks only at operands' tops, so the depth of recursion does not grow with a term's. */
+ * and looks only at operands' tops, so the depth of recursion does not grow with a term's. A
+ * rule that does not apply gives NO_VALUE. */
 #include "paths/algebra.h"
 
 #include "ir/ir.h"
 #include "paths/wide.h"
-
-/* What a rule gives when it does not apply. */
-#define NO_RULE ((struct value){.width = 0})
 
 /* The top of a value: its primitive, or PRIM_CONSTANT, and its operands. */
 struct parts {
@@ -82,7 +80,7 @@ static struct value simplify_extension(struct terms *terms, struct form form, st
         return resize(terms, top.a, form.width, top.primitive == PRIM_SEXT);
     if (form.primitive == PRIM_SEXT && never_negative(terms, value))
         return resize(terms, value, form.width, false);
-    return NO_RULE;
+    return NO_VALUE;
 }
 
 static struct value simplify_concat(struct terms *terms, struct value high, struct value low)
@@ -94,7 +92,7 @@ static struct value simplify_concat(struct terms *terms, struct value high, stru
     if (upper.primitive == PRIM_EXTRACT && lower.primitive == PRIM_EXTRACT &&
         upper.a.term == lower.a.term && upper.detail == lower.detail + low.width)
         return extract(terms, lower.a, lower.detail, high.width + low.width);
-    return NO_RULE;
+    return NO_VALUE;
 }
 
 static struct value simplify_choice(struct terms *terms, const struct value *operands)
@@ -109,7 +107,7 @@ static struct value simplify_choice(struct terms *terms, const struct value *ope
         return binary(terms, PRIM_AND, operands[0], operands[1]);
     if (operands[1].width == 1 && is_number(operands[1], 0))
         return binary(terms, PRIM_AND, invert(terms, operands[0]), operands[2]);
-    return NO_RULE;
+    return NO_VALUE;
 }
 
 /* A comparison of extended values, as one of the values themselves. */
@@ -119,16 +117,16 @@ static struct value narrow_comparison(struct terms *terms, enum primitive primit
     struct parts top = parts_of(terms, a.term ? a : b);
     bool is_signed = top.primitive == PRIM_SEXT;
     if (!is_extension(top.primitive) || (primitive == PRIM_SLT && !is_signed))
-        return NO_RULE;
+        return NO_VALUE;
     struct value other = a.term ? b : a;
     struct parts other_top = parts_of(terms, other);
     struct value narrow = other_top.a;
     if (!other.term) {
         narrow = extract(terms, other, 0, top.a.width);
         if (!same_value(resize(terms, narrow, other.width, is_signed), other))
-            return primitive == PRIM_EQ ? known(0, 1) : NO_RULE;
+            return primitive == PRIM_EQ ? known(0, 1) : NO_VALUE;
     } else if (other_top.primitive != top.primitive || narrow.width != top.a.width) {
-        return NO_RULE;
+        return NO_VALUE;
     }
     return a.term ? binary(terms, primitive, top.a, narrow)
                   : binary(terms, primitive, narrow, top.a);
@@ -176,7 +174,7 @@ static struct value simplify_sum(struct terms *terms, enum primitive primitive, 
         return binary(terms, PRIM_ADD, binary(terms, primitive, left.a, b), left.b);
     if (right.primitive == PRIM_ADD && !right.b.term)
         return binary(terms, primitive, binary(terms, primitive, a, right.a), right.b);
-    return NO_RULE;
+    return NO_VALUE;
 }
 
 static struct value simplify_by_constant(struct terms *terms, enum primitive primitive,
@@ -192,18 +190,18 @@ static struct value simplify_by_constant(struct terms *terms, enum primitive pri
     case PRIM_MUL:
         if (b.bits <= 1)
             return b.bits ? a : b;
-        return NO_RULE;
+        return NO_VALUE;
     case PRIM_AND:
-        return !(b.bits & (b.bits + 1)) && value_high(terms, a) <= b.bits ? a : NO_RULE;
+        return !(b.bits & (b.bits + 1)) && value_high(terms, a) <= b.bits ? a : NO_VALUE;
     case PRIM_UDIV:
-        return is_power ? binary_with(terms, PRIM_LSHR, a, wide_trailing_zeros(b)) : NO_RULE;
+        return is_power ? binary_with(terms, PRIM_LSHR, a, wide_trailing_zeros(b)) : NO_VALUE;
     case PRIM_UREM:
-        return is_power ? binary(terms, PRIM_AND, a, known(b.bits - 1, b.width)) : NO_RULE;
+        return is_power ? binary(terms, PRIM_AND, a, known(b.bits - 1, b.width)) : NO_VALUE;
     case PRIM_SDIV:
     case PRIM_SREM:
-        return NO_RULE;
+        return NO_VALUE;
     default:
-        return b.bits ? NO_RULE : a;
+        return b.bits ? NO_VALUE : a;
     }
 }
 
@@ -223,7 +221,7 @@ static struct value simplify_binary(struct terms *terms, enum primitive primitiv
         return simplify_sum(terms, primitive, a, b);
     if (a.term == b.term && primitive >= PRIM_AND && primitive <= PRIM_XOR)
         return primitive == PRIM_XOR ? known(0, a.width) : a;
-    return NO_RULE;
+    return NO_VALUE;
 }
 
 static struct value simplify(struct terms *terms, struct form form, const struct value *operands)
@@ -237,7 +235,7 @@ static struct value simplify(struct terms *terms, struct form form, const struct
     if (form.primitive == PRIM_ITE)
         return simplify_choice(terms, operands);
     if (form.format || primitive_arity(form.primitive) != 2 || operands[0].width > WORD_BITS)
-        return NO_RULE;
+        return NO_VALUE;
     return simplify_binary(terms, (enum primitive)form.primitive, operands[0], operands[1]);
 }
 

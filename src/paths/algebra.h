@@ -6,6 +6,9 @@
 #include "paths/term.h"
 #include "support/opcode.h"
 
+/* Of parts that are concatenated one by one. More go by halves, since each link takes room. */
+enum { LONGEST_CHAIN = 64 };
+
 struct value apply(struct terms *terms, struct form form, const struct value *operands);
 
 /* An integer primitive of two operands. */

@@ -8,6 +8,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* Filling or copying a local is so much quicker than what the library does with a byte. */
+enum { FILLED_BYTES_PER_WORK = 64 };
+
 struct frame *push_frame(struct machine *machine, const struct code *code)
 {
     struct state *state = machine->state;
@@ -29,6 +32,7 @@ struct frame *push_frame(struct machine *machine, const struct code *code)
 struct object *allocate_local(struct machine *machine, uint64_t size, uint64_t align)
 {
     struct object *object = allocate(machine, OBJECT_STACK, size, align, UNWRITTEN_BYTE);
+    count_work(machine, size / FILLED_BYTES_PER_WORK);
     POOL_PUSH(&machine->pool, machine->state->allocas, slot_of(machine->map, object->address));
     return object;
 }

@@ -85,6 +85,13 @@ uint32_t element_cell(struct cell_layouts *layouts, uint32_t *type, uint32_t ind
 struct value join_lanes(struct terms *terms, const struct cell *cells, struct value_type type,
                         bool big_endian)
 {
+    if (type.lanes > LONGEST_CHAIN) {
+        uint32_t half = type.lanes / 2U;
+        struct value first = join_lanes(terms, cells, with_lanes(type, half), big_endian);
+        struct value rest = join_lanes(terms, cells + (half * word_count(type.bits)),
+                                       with_lanes(type, type.lanes - half), big_endian);
+        return binary(terms, PRIM_CONCAT, big_endian ? first : rest, big_endian ? rest : first);
+    }
     struct value whole = read_cells(terms, cells, type.bits);
     for (uint32_t lane = 1; lane < type.lanes; lane++) {
         struct value next = read_cells(terms, cells + (lane * word_count(type.bits)), type.bits);

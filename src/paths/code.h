@@ -55,6 +55,7 @@ struct edge {
     const struct step *next; /* the first after the phis */
     uint32_t block;          /* among the program's */
     uint32_t steps;          /* in that block */
+    uint64_t work;           /* likewise; see count_work() */
     uint32_t move_count;
     bool overlaps; /* a move overwrites what a later one reads */
     const struct move *moves;

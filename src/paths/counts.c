@@ -135,7 +135,7 @@ struct record {
     bool big_endian;
 };
 
-static uint64_t word_of(struct record record, uint64_t index)
+static uint64_t record_word(struct record record, uint64_t index)
 {
     uint64_t word = 0;
     for (unsigned byte = 0; byte < 8; byte++)
@@ -159,20 +159,20 @@ struct counts_reader {
 static ircost_status check_record(const char *file, struct record *record, uint64_t room,
                                   bool first, ircost_error *error)
 {
-    record->big_endian =
-        room >= 8 && word_of((struct record){record->bytes, true}, COUNTS_MAGIC_AT) == COUNTS_MAGIC;
-    if (room < 8 || word_of(*record, COUNTS_MAGIC_AT) != COUNTS_MAGIC)
+    record->big_endian = room >= 8 && record_word((struct record){record->bytes, true},
+                                                  COUNTS_MAGIC_AT) == COUNTS_MAGIC;
+    if (room < 8 || record_word(*record, COUNTS_MAGIC_AT) != COUNTS_MAGIC)
         return fail_with(error, IRCOST_BAD_INPUT,
                          first ? "%s: not a file of counts from an instrumented program"
                                : "%s: the counts are damaged",
                          file);
-    if (room >= 16 && word_of(*record, COUNTS_VERSION_AT) != COUNTS_VERSION)
+    if (room >= 16 && record_word(*record, COUNTS_VERSION_AT) != COUNTS_VERSION)
         return fail_with(error, IRCOST_BAD_INPUT,
                          "%s: the counts have format version %" PRIu64
                          ", and this ircost reads version %d; instrument the module again",
-                         file, word_of(*record, COUNTS_VERSION_AT), COUNTS_VERSION);
-    if (room < 8 * COUNTS_HEADER_WORDS || word_of(*record, COUNTS_WORDS_AT) > room / 8 ||
-        word_of(*record, COUNTS_WORDS_AT) < COUNTS_HEADER_WORDS)
+                         file, record_word(*record, COUNTS_VERSION_AT), COUNTS_VERSION);
+    if (room < 8 * COUNTS_HEADER_WORDS || record_word(*record, COUNTS_WORDS_AT) > room / 8 ||
+        record_word(*record, COUNTS_WORDS_AT) < COUNTS_HEADER_WORDS)
         return fail_with(error, IRCOST_BAD_INPUT, "%s: the counts are truncated", file);
     return IRCOST_OK;
 }
@@ -181,7 +181,8 @@ static void add_record(struct counts_reader *reader, struct record record)
 {
     enum { LABEL_BYTES = 8 * (COUNTS_HEADER_WORDS - COUNTS_LABEL_AT) };
     uint32_t words = counts_record_words(reader->layout);
-    uint32_t *place = map_slot(reader->arena, &reader->run_places, word_of(record, COUNTS_RUN_AT));
+    uint32_t *place =
+        map_slot(reader->arena, &reader->run_places, record_word(record, COUNTS_RUN_AT));
     if (*place == MAP_ABSENT) {
         *place = reader->runs.count;
         VECTOR_PUSH(reader->arena, reader->runs,
@@ -192,7 +193,8 @@ static void add_record(struct counts_reader *reader, struct record record)
     }
     int64_t *counts = reader->runs.items[*place].counts;
     for (uint32_t word = COUNTS_HEADER_WORDS; word < words; word++)
-        counts[word] = saturating_add(counts[word], (int64_t)MIN(word_of(record, word), INT64_MAX));
+        counts[word] =
+            saturating_add(counts[word], (int64_t)MIN(record_word(record, word), INT64_MAX));
 }
 
 /* A label that is a test's file gives the test's name. */
@@ -244,12 +246,12 @@ static ircost_status read_runs(struct counts_reader *reader, struct path_set *se
     do {
         struct record record = {.bytes = (const uint8_t *)text_string(&text) + at};
         TRY(check_record(reader->file, &record, text.length - at, !at, error));
-        if (word_of(record, COUNTS_FINGERPRINT_AT) == reader->layout->fingerprint &&
-            word_of(record, COUNTS_WORDS_AT) == counts_record_words(reader->layout))
+        if (record_word(record, COUNTS_FINGERPRINT_AT) == reader->layout->fingerprint &&
+            record_word(record, COUNTS_WORDS_AT) == counts_record_words(reader->layout))
             add_record(reader, record);
         else
             ++*others;
-        at += 8 * word_of(record, COUNTS_WORDS_AT);
+        at += 8 * record_word(record, COUNTS_WORDS_AT);
     } while (at < text.length);
     if (!reader->runs.count)
         return fail_with(error, IRCOST_BAD_INPUT,

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_FRAME_CELLS = 1 << 24 };
+enum { MAX_FRAME_CELLS = 1 << 24, ORDINARY_CELLS = 64, ORDINARY_WORDS = 2 };
 
 struct decoder {
     struct machine *machine;
@@ -14,6 +14,7 @@ struct decoder {
     struct step *steps;
     uint32_t *cells;
     cell_ref *operands;
+    uint64_t *work;                /* by block */
     VECTOR(struct cell) constants; /* the first is zero */
     struct map constant_cells;
 };
@@ -72,6 +73,30 @@ static void place_values(struct decoder *decoder)
     }
 }
 
+/* What an instruction on very long vectors or integers takes beyond its step; see count_work(). */
+static uint64_t work_of(struct decoder *decoder, ir_ref insn)
+{
+    const struct ir_insn *own = &decoder->function->insns[insn];
+    uint64_t cells = layout_of(decoder, insn)->cell_count;
+    for (uint32_t index = 0; index < own->operand_count; index++)
+        cells =
+            MAX(cells, layout_of(decoder, ir_operands(decoder->function, insn)[index])->cell_count);
+    uint32_t bits = ir_value_type(decoder->function, insn).bits;
+    bool by_bit = (own->op >= OP_UDIV && own->op <= OP_SREM) || own->op == OP_BITREVERSE ||
+                  own->op == OP_BSWAP;
+    if (word_count(bits) > ORDINARY_WORDS && by_bit)
+        return cells * bits;
+    return cells > ORDINARY_CELLS ? cells * MAX(word_count(bits), sizeof(uint64_t)) : 0;
+}
+
+static void weigh_blocks(struct decoder *decoder)
+{
+    const struct ir_function *function = decoder->function;
+    decoder->work = ARENA_ARRAY(decoder->arena, uint64_t, function->block_count);
+    for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++)
+        decoder->work[function->insns[insn].block] += work_of(decoder, insn);
+}
+
 static cell_ref operand_ref(const struct decoder *decoder, ir_ref insn, uint32_t index)
 {
     const struct ir_insn *own = &decoder->function->insns[insn];
@@ -100,6 +125,7 @@ static struct edge decode_edge(struct decoder *decoder, uint32_t from, uint32_t 
     return (struct edge){.next = &decoder->steps[insn],
                          .block = block,
                          .steps = (uint32_t)steps,
+                         .work = decoder->work[to],
                          .move_count = moves.count,
                          .overlaps = overlaps,
                          .moves = moves.items};
@@ -179,7 +205,7 @@ static enum action decode_gep(struct decoder *decoder, ir_ref insn, struct step 
 static enum action decode_access(const struct decoder *decoder, struct step *step,
                                  struct value_type type, enum action action)
 {
-    uint32_t size = (type.bits + 7) / 8;
+    uint32_t size = bytes_in(type.bits);
     bool as_on_host =
         decoder->function->module->big_endian == (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
     if (!is_word(lane_type(type)) || (size & (size - 1)) || (type.lanes && type.bits % 8) ||
@@ -369,8 +395,7 @@ const struct code *code_for(struct machine *machine, uint32_t global)
         return machine->codes[global];
     struct arena *arena = machine->arena;
     struct code *code = ARENA_NEW(arena, struct code);
-    if (program_routine(machine->program, global, &code->routine, &machine->failure) != IRCOST_OK)
-        end_path(machine, ENDING_FAILED, "%s", machine->failure.message);
+    code->routine = routine_for(machine, global);
     const struct ir_function *function = code->routine->function;
     struct decoder decoder = {.machine = machine,
                               .arena = arena,
@@ -379,6 +404,7 @@ const struct code *code_for(struct machine *machine, uint32_t global)
                               .steps = ARENA_ARRAY(arena, struct step, function->insn_count),
                               .cells = ARENA_ARRAY(arena, uint32_t, function->insn_count)};
     place_values(&decoder);
+    weigh_blocks(&decoder);
     const struct timing *timings = time_routine(arena, code->routine, decoder.cells);
     for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++) {
         decode_step(&decoder, insn, &decoder.steps[insn]);

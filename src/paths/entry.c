@@ -99,7 +99,7 @@ static uint64_t input_object(struct machine *machine, const struct argument_plan
 
 struct value input_value(struct machine *machine, uint32_t width, const char *name)
 {
-    uint32_t size = (width + 7) / 8;
+    uint32_t size = bytes_in(width);
     uint64_t address = input_object(
         machine, &(struct argument_plan){.name = name, .size = size, .free_size = size});
     struct value value = load(machine, pointer_to(machine, address), width);

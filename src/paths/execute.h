@@ -38,10 +38,9 @@ void copy_variadic(struct machine *machine, struct pointer to, struct pointer fr
 /* The address of the next argument, which takes `size` bytes. */
 struct pointer next_variadic(struct machine *machine, struct pointer list, uint64_t size,
                              uint64_t align);
-/* The same in two parts, which leave the list as it is. */
+/* The same for scalars, in two parts that leave the list as it is. */
 uint64_t variadic_cursor(struct machine *machine, struct pointer list);
-struct pointer take_variadic(struct machine *machine, uint64_t *cursor, uint64_t size,
-                             uint64_t align);
+struct pointer take_variadic_scalar(struct machine *machine, uint64_t *cursor, uint64_t size);
 /* Whether a va_list that is passed to a function is itself the cursor. */
 bool variadic_list_is_pointer(const struct machine *machine);
 
@@ -51,9 +50,6 @@ void make_input(struct machine *machine, struct pointer pointer, uint64_t size, 
                 const char *name);
 /* An input that is a scalar. */
 struct value input_value(struct machine *machine, uint32_t width, const char *name);
-/* Otherwise the entry's arguments are inputs. */
-bool takes_command_line(const struct ir_function *entry);
-
 static inline const struct ir_insn *frame_insn(const struct frame *frame)
 {
     return &frame->code->function->insns[frame_site(frame).insn];

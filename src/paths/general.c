@@ -107,7 +107,7 @@ static bool execute_atomic(struct machine *machine)
     if (type.lanes || (insn->op == OP_ATOMICRMW && op == OP_COUNT && insn->variant != VARIANT_XCHG))
         return false;
     struct span span =
-        reach(machine, operand_pointer(machine, 0), (type.bits + 7) / 8, FOR_WRITING);
+        reach(machine, operand_pointer(machine, 0), bytes_in(type.bits), FOR_WRITING);
     struct value old = span_load(machine, span, 0, type.bits);
     struct value next = operand(machine, 1);
     if (insn->op == OP_CMPXCHG) {

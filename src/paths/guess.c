@@ -18,12 +18,12 @@ enum {
 };
 
 /* Input bytes that the program reads as one number, the least significant first. */
-struct word {
+struct input_word {
     uint32_t count;
     uint32_t variables[8];
 };
 
-static bool gather_word(const struct terms *terms, uint32_t number, struct word *word)
+static bool gather_word(const struct terms *terms, uint32_t number, struct input_word *word)
 {
     const struct term *term = term_at(terms, number);
     if (term->form.width > WORD_BITS)
@@ -37,7 +37,8 @@ static bool gather_word(const struct terms *terms, uint32_t number, struct word 
     return true;
 }
 
-static uint64_t exchange_word(struct question *question, const struct word *word, uint64_t bits)
+static uint64_t exchange_word(struct question *question, const struct input_word *word,
+                              uint64_t bits)
 {
     uint64_t old = 0;
     for (uint32_t index = 0; index < word->count; index++)
@@ -48,7 +49,7 @@ static uint64_t exchange_word(struct question *question, const struct word *word
 }
 
 /* Large steps come first, to leave room between values for later questions. */
-static bool try_near(struct question *question, const struct word *word, uint64_t target)
+static bool try_near(struct question *question, const struct input_word *word, uint64_t target)
 {
     uint32_t width = 8 * word->count;
     uint64_t steps[] = {0, UINT64_C(1) << (3 * width / 4), UINT64_C(1) << (width / 2),
@@ -65,7 +66,7 @@ static bool try_near(struct question *question, const struct word *word, uint64_
 
 struct leads {
     uint32_t word_count, target_count;
-    struct word words[MOST_WORDS];
+    struct input_word words[MOST_WORDS];
     uint64_t targets[MOST_TARGETS];
 };
 
@@ -80,7 +81,7 @@ static void add_target(struct leads *leads, uint64_t bits)
 
 static void add_word(const struct terms *terms, struct leads *leads, uint32_t term)
 {
-    struct word word = {0};
+    struct input_word word = {0};
     if (leads->word_count == MOST_WORDS || !gather_word(terms, term, &word) || word.count < 2)
         return;
     for (uint32_t index = 0; index < leads->word_count; index++)
@@ -117,7 +118,7 @@ static bool try_floats(struct question *question, const struct leads *leads)
     while (leads->word_count && question->work < FLOAT_WORK) {
         uint64_t old[MOST_WORDS];
         for (uint32_t index = 0; index < leads->word_count; index++) {
-            const struct word *word = &leads->words[index];
+            const struct input_word *word = &leads->words[index];
             random = hash_mix(random, question->work);
             double number = sizes[(random >> 8) % COUNT_OF(sizes)] * (random & 1 ? -1 : 1) *
                             (random & 2 ? 1 : 1 + ((double)(random >> 48) / 8192));

@@ -2,6 +2,7 @@
 
 #include "paths/ktest.h"
 
+#include "support/strings.h"
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -11,17 +12,6 @@
 enum { MAX_NOTE_BYTES = 1 << 26 };
 
 typedef VECTOR(const char *) name_list;
-
-static bool ends_with(const char *text, const char *end)
-{
-    size_t length = strlen(text);
-    return length >= strlen(end) && !strcmp(text + length - strlen(end), end);
-}
-
-static int by_name(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
 
 /* "" if it cannot be read: these files only add to what the tests say. */
 static const char *read_note(struct arena *arena, const char *file)
@@ -63,9 +53,9 @@ static void find_companions(struct arena *arena, const char *path, name_list nam
     while (first && !strncmp(names.items[first - 1], names.items[at], length))
         first--;
     for (; first < names.count && !strncmp(names.items[first], names.items[at], length); first++) {
-        if (ends_with(names.items[first], ".err"))
+        if (has_suffix(names.items[first], ".err"))
             test->error_file = arena_format(arena, "%s/%s", path, names.items[first]);
-        else if (ends_with(names.items[first], ".early"))
+        else if (has_suffix(names.items[first], ".early"))
             test->early_file = arena_format(arena, "%s/%s", path, names.items[first]);
     }
 }
@@ -82,11 +72,11 @@ ircost_status klee_read_folder(struct arena *arena, const char *path, struct kle
         VECTOR_PUSH(arena, names, arena_format(arena, "%s", entry->d_name));
     (void)closedir(listing);
     if (names.count)
-        qsort((void *)names.items, names.count, sizeof *names.items, by_name);
+        qsort((void *)names.items, names.count, sizeof *names.items, compare_strings);
     *folder = (struct klee_folder){.entry = NULL};
     for (uint32_t index = 0; index < names.count; index++) {
         const char *name = names.items[index];
-        if (!ends_with(name, ".ktest"))
+        if (!has_suffix(name, ".ktest"))
             continue;
         struct klee_test test = {.name =
                                      arena_copy_text(arena, name, strlen(name) - strlen(".ktest")),
@@ -112,7 +102,7 @@ ircost_status klee_read_test(struct arena *arena, const struct klee_test *test, 
     arena_free(scratch);
     TRY(status);
     *feed = (struct feed){.checks_shifts =
-                              test->error_file && strstr(test->error_file, ".overshift.err")};
+                              test->error_file && has_suffix(test->error_file, ".overshift.err")};
     return ktest_parse(arena, test->file, bytes, text.length, feed, error);
 }
 
@@ -196,7 +186,7 @@ const char *klee_write_ending(struct text *out, const struct path *path)
     if (path->end.file)
         text_format(out, "File: %s\nLine: %" PRIu32 "\n", path->end.file, path->end.line);
     for (size_t index = 0; index < COUNT_OF(kinds); index++)
-        if (!strncmp(path->reason, kinds[index][0], strlen(kinds[index][0])))
+        if (has_prefix(path->reason, kinds[index][0]))
             return kinds[index][1];
     return "exec.err";
 }

@@ -45,11 +45,11 @@ static void check_operands(struct machine *machine, unsigned op, const struct va
     if (op >= OP_SHL && op <= OP_ASHR && machine->feed && machine->feed->checks_shifts &&
         !binary_with(terms, PRIM_ULT, operands[1], operands[1].width).bits)
         end_path(machine, ENDING_FAULT, "shift by the operand's width or more");
-    if (!machine->forking || !(divides || op == OP_FDIV || op == OP_FREM || op == OP_SQRT))
+    if (!machine->forking || !divides)
         return;
     struct site site = current_site(machine);
     /* Back ends turn an integer division by a constant into a multiplication. */
-    if (divides && ir_is_constant(ir_operands(site.routine->function, site.insn)[1]))
+    if (ir_is_constant(ir_operands(site.routine->function, site.insn)[1]))
         return;
     watch_secret(machine, LEAK_DIVISION, operands[0]);
     watch_secret(machine, LEAK_DIVISION, operands[1]);
@@ -58,21 +58,25 @@ static void check_operands(struct machine *machine, unsigned op, const struct va
 struct value operate_or_call(struct machine *machine, struct lane_operation what,
                              struct value *operands)
 {
+    if (what.op == OP_FDIV || what.op == OP_FREM || what.op == OP_SQRT) {
+        watch_secret(machine, LEAK_DIVISION, operands[0]);
+        watch_secret(machine, LEAK_DIVISION, operands[1]);
+    }
     struct value result = operate(&machine->terms, what, operands);
     if (result.width || !what.format)
         return result;
     const char *name = what.op == OP_FREM ? "fmod" : opcode_infos[what.op].name;
-    const struct real_function *function = real_function_named(name, strlen(name));
+    const struct real_function *function = real_function_named(word_of(name));
     if (!function && what.op != OP_POWI && what.op != OP_LDEXP)
         return result;
     for (uint32_t index = 0; index < 2; index++)
         operands[index] = concretize(machine, operands[index], "a math function's argument");
     if (function)
         return real_call(machine->terms.scratch, function, what.format, operands);
-    double number = real_to_double(what.format, operands[0]);
+    long double number = real_to_long(what.format, operands[0]);
     int exponent = (int)sign_extend(resize(&machine->terms, operands[1], 32, true).bits, 32);
-    return real_from_double(machine->terms.scratch, what.format,
-                            what.op == OP_POWI ? pow(number, exponent) : ldexp(number, exponent));
+    return real_from_long(machine->terms.scratch, what.format,
+                          what.op == OP_POWI ? powl(number, exponent) : ldexpl(number, exponent));
 }
 
 static bool execute_elementwise(struct machine *machine, const struct ir_insn *insn)
@@ -199,7 +203,7 @@ static void execute_masked(struct machine *machine, unsigned op)
     struct vector pointers = operand_vector(machine, stores);
     struct vector mask = operand_vector(machine, stores + 1U);
     struct vector data = operand_vector(machine, stores ? 0 : 2);
-    uint32_t size = (data.type.bits + 7) / 8;
+    uint32_t size = bytes_in(data.type.bits);
     struct span *spans = ARENA_ARRAY(machine->terms.scratch, struct span, data.type.lanes);
     for (uint32_t lane = 0; lane < data.type.lanes; lane++) {
         struct pointer pointer = {.address = lane_value(machine, pointers, lane)};

@@ -3,10 +3,10 @@
 
 #include "paths/fork.h"
 
-#include <inttypes.h>
+#include "support/strings.h"
 #include <string.h>
 
-enum { BYTES_PER_STEP = 16, LEAST_BYTE_LIMIT = 1 << 26, LONGEST_NAME = 256 };
+enum { LONGEST_NAME = 256 };
 
 static const struct builtin *builtin_named(struct arena *arena, const char *name)
 {
@@ -22,13 +22,10 @@ static const struct builtin *builtin_named(struct arena *arena, const char *name
 /* NULL if the function has no debug information. */
 static const char *file_of(struct machine *machine, uint32_t global)
 {
-    const struct routine *routine = NULL;
     if (global == IR_NONE || !machine->module->globals.items[global].defined ||
         machine->module->globals.items[global].kind != IR_FUNCTION)
         return NULL;
-    if (program_routine(machine->program, global, &routine, &machine->failure) != IRCOST_OK)
-        end_path(machine, ENDING_FAILED, "%s", machine->failure.message);
-    uint32_t location = routine->function->location;
+    uint32_t location = routine_for(machine, global)->function->location;
     return location ? machine->module->locations.items[location].file : NULL;
 }
 
@@ -48,11 +45,20 @@ const struct builtin *builtin_for(struct machine *machine, uint32_t global)
 {
     const struct ir_global *function = &machine->module->globals.items[global];
     const struct builtin *builtin = builtin_named(machine->arena, function->name);
-    if (!builtin || !function->defined || !strncmp(builtin->name, "klee_", strlen("klee_")))
+    if (!builtin || !function->defined || has_prefix(builtin->name, KLEE_PREFIX))
         return builtin;
     return machine->program->source.from_klee && is_klees_own(machine, global, builtin->name)
                ? builtin
                : NULL;
+}
+
+static bool argument_fits(const struct builtin *builtin, const struct ir_type *type)
+{
+    if (type->kind == IR_TYPE_FLOAT && builtin_is_math(builtin))
+        return true;
+    /* ARM wraps a va_list in an array of one. */
+    return type->store_size && type->store_size <= sizeof(uint64_t) && !type->value.lanes &&
+           (type->value.bits || builtin->name[0] == 'v');
 }
 
 void call_builtin(struct machine *machine, uint32_t global)
@@ -61,14 +67,10 @@ void call_builtin(struct machine *machine, uint32_t global)
     const struct ir_insn *insn = current_insn(machine);
     const struct cell_layout *result = cell_layout(&machine->layouts, insn->type);
     bool fits = insn->operand_count >= builtin->least_arguments && result->leaf_count <= 1;
-    for (uint32_t index = 0; fits && index < builtin->least_arguments; index++) {
-        const struct ir_type *type =
-            ir_type(machine->module, frame_operand_type(top_frame(machine->state), index));
-        /* ARM wraps a va_list in an array of one. */
-        fits = type->kind == IR_TYPE_FLOAT ||
-               (type->store_size && type->store_size <= 8 && !type->value.lanes &&
-                (type->value.bits || builtin->name[0] == 'v'));
-    }
+    for (uint32_t index = 0; fits && index < builtin->least_arguments; index++)
+        fits =
+            argument_fits(builtin, ir_type(machine->module,
+                                           frame_operand_type(top_frame(machine->state), index)));
     if (!fits)
         end_path(machine, ENDING_UNSUPPORTED, "it calls '%s' with a type that is not the usual one",
                  builtin->name);
@@ -113,13 +115,19 @@ void library_prepare(struct machine *machine)
     prepare_character_tables(machine);
 }
 
+void set_errno_if(struct machine *machine, struct value truth, enum program_errno number)
+{
+    struct pointer place = pointer_to(machine, machine->library.errno_address);
+    uint32_t width = int_bits(machine);
+    if (truth.term || truth.bits)
+        store(machine, place,
+              choose(&machine->terms, truth, known(number, width), load(machine, place, width)));
+}
+
 void count_library_bytes(struct machine *machine, uint64_t bytes)
 {
     machine->state->library_bytes += bytes;
-    uint64_t limit = MAX(machine->limits.steps * BYTES_PER_STEP, LEAST_BYTE_LIMIT);
-    if (machine->state->library_bytes > limit)
-        end_path(machine, ENDING_LIMIT,
-                 "its library calls go through more than %" PRIu64 " bytes (--max-steps)", limit);
+    count_work(machine, bytes);
 }
 
 struct value load_byte(struct machine *machine, struct pointer pointer, uint64_t index)

@@ -7,7 +7,7 @@
 
 #include "paths/execute.h"
 
-#define NO_VALUE ((struct value){.width = 0})
+#define KLEE_PREFIX "klee_"
 
 struct builtin {
     const char *name; /* NULL ends a table */
@@ -28,6 +28,7 @@ bool execute_pair_intrinsic(struct machine *machine, const char *name);
 const struct builtin *builtin_for(struct machine *machine, uint32_t global);
 void call_builtin(struct machine *machine, uint32_t global);
 bool builtin_exits(const struct builtin *builtin);
+bool builtin_is_math(const struct builtin *builtin);
 /* The object for an external variable that the library defines; else NULL. */
 struct object *library_variable(struct machine *machine, const char *name);
 /* Makes the data that the module's builtins need. */
@@ -39,7 +40,17 @@ struct value change_case(struct terms *terms, struct value character, bool to_up
 struct value library_memmove(struct machine *machine, unsigned detail);
 struct value library_memset(struct machine *machine, unsigned detail);
 
-/* Counts bytes that a library call goes through, which the limit on steps also bounds. */
+/* As the program's C library has them, whatever the host's are. */
+enum program_errno {
+    ERRNO_NO_MEMORY = 12,
+    ERRNO_INVALID = 22,
+    ERRNO_DOMAIN = 33,
+    ERRNO_RANGE = 34
+};
+
+void set_errno_if(struct machine *machine, struct value truth, enum program_errno number);
+
+/* Counts bytes that a library call goes through, for the report and as work. */
 void count_library_bytes(struct machine *machine, uint64_t bytes);
 struct value load_byte(struct machine *machine, struct pointer pointer, uint64_t index);
 /* Appends a string of at most `limit` bytes. Symbolic bytes are concretized if `exact`, and else
@@ -50,6 +61,12 @@ void read_string(struct machine *machine, struct pointer pointer, uint64_t limit
 const char *operand_text(struct machine *machine, uint32_t index);
 /* A new object that holds these bytes. */
 struct object *allocate_bytes(struct machine *machine, const void *bytes, uint64_t size);
+
+/* Of the program's int. */
+static inline uint32_t int_bits(const struct machine *machine)
+{
+    return MIN(machine->pointer_bits, 32);
+}
 
 static inline struct value int_value(int64_t number)
 {

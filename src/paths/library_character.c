@@ -5,6 +5,7 @@
 #include "paths/fork.h"
 #include "paths/real.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -121,47 +122,47 @@ struct object *newlib_character_table(struct machine *machine)
     return allocate_bytes(machine, entries, sizeof entries);
 }
 
-struct scanner {
+struct number_reader {
     struct machine *machine;
     struct pointer text;
     uint64_t at;
 };
 
-static bool accept(struct scanner *scanner, char low, char high)
+static bool accept(struct number_reader *reader, char low, char high)
 {
-    struct machine *machine = scanner->machine;
-    struct value byte = load_byte(machine, scanner->text, scanner->at);
+    struct machine *machine = reader->machine;
+    struct value byte = load_byte(machine, reader->text, reader->at);
     bool found = decide(machine, within(&machine->terms, byte, (uint8_t)low, (uint8_t)high));
-    scanner->at += found;
+    reader->at += found;
     return found;
 }
 
 /* At least 36 for what is no digit. */
-static struct value digit_at(struct scanner *scanner, uint64_t at)
+static struct value digit_at(struct number_reader *reader, uint64_t at)
 {
-    struct terms *terms = &scanner->machine->terms;
-    struct value byte = change_case(terms, load_byte(scanner->machine, scanner->text, at), false);
+    struct terms *terms = &reader->machine->terms;
+    struct value byte = change_case(terms, load_byte(reader->machine, reader->text, at), false);
     return choose(terms, is_in_class(terms, byte, CLASS_DIGIT),
                   binary_with(terms, PRIM_SUB, byte, '0'),
                   choose(terms, is_in_class(terms, byte, CLASS_LOWER),
                          binary_with(terms, PRIM_SUB, byte, 'a' - 10), known(UINT8_MAX, 8)));
 }
 
-static bool is_digit_at(struct scanner *scanner, uint64_t at, uint64_t base)
+static bool is_digit_at(struct number_reader *reader, uint64_t at, uint64_t base)
 {
-    return decide(scanner->machine,
-                  within(&scanner->machine->terms, digit_at(scanner, at), 0, base - 1));
+    return decide(reader->machine,
+                  within(&reader->machine->terms, digit_at(reader, at), 0, base - 1));
 }
 
-static uint64_t scan_base(struct scanner *scanner, uint64_t base)
+static uint64_t scan_base(struct number_reader *reader, uint64_t base)
 {
-    uint64_t start = scanner->at;
-    if ((base && base != 16) || !accept(scanner, '0', '0'))
+    uint64_t start = reader->at;
+    if ((base && base != 16) || !accept(reader, '0', '0'))
         return base ? base : 10;
-    if ((accept(scanner, 'x', 'x') || accept(scanner, 'X', 'X')) &&
-        is_digit_at(scanner, scanner->at, 16))
+    if ((accept(reader, 'x', 'x') || accept(reader, 'X', 'X')) &&
+        is_digit_at(reader, reader->at, 16))
         return 16;
-    scanner->at = start;
+    reader->at = start;
     return base ? base : 8;
 }
 
@@ -179,30 +180,35 @@ static struct value library_parse_integer(struct machine *machine, unsigned form
 {
     enum { LARGEST_BASE = 36, SPARE_BITS = 8 };
     struct terms *terms = &machine->terms;
-    struct scanner scanner = {machine, operand_pointer(machine, 0), 0};
+    struct number_reader reader = {machine, operand_pointer(machine, 0), 0};
     uint32_t width = MIN(MAX(result_type(machine).bits, 8), WORD_BITS);
     uint64_t base = form == NUMBER_PLAIN ? 10 : pin(machine, operand(machine, 2), "a base");
-    if (base == 1 || base > LARGEST_BASE)
+    if (base == 1 || base > LARGEST_BASE) {
+        set_errno_if(machine, known(1, 1), ERRNO_INVALID);
         return int_value(0);
-    while (accept(&scanner, ' ', ' ') || accept(&scanner, '\t', '\r'))
+    }
+    while (accept(&reader, ' ', ' ') || accept(&reader, '\t', '\r'))
         ;
-    bool negative = !accept(&scanner, '+', '+') && accept(&scanner, '-', '-');
-    base = scan_base(&scanner, base);
+    bool negative = !accept(&reader, '+', '+') && accept(&reader, '-', '-');
+    base = scan_base(&reader, base);
     uint64_t largest =
         form == NUMBER_UNSIGNED ? width_mask(width) : (width_mask(width) / 2) + negative;
     struct value limit = resize(terms, known(largest, width), width + SPARE_BITS, false);
     struct value sum = number_value(terms, 0, limit.width);
     uint64_t end = 0;
-    for (; is_digit_at(&scanner, scanner.at, base); end = ++scanner.at) {
+    for (; is_digit_at(&reader, reader.at, base); end = ++reader.at) {
         sum = binary(terms, PRIM_ADD, binary_with(terms, PRIM_MUL, sum, (int64_t)base),
-                     resize(terms, digit_at(&scanner, scanner.at), sum.width, false));
+                     resize(terms, digit_at(&reader, reader.at), sum.width, false));
         sum = choose(terms, binary(terms, PRIM_ULT, limit, sum),
                      binary_with(terms, PRIM_ADD, limit, 1), sum);
     }
-    if (form != NUMBER_PLAIN)
+    struct value too_large = binary(terms, PRIM_ULT, limit, sum);
+    if (form != NUMBER_PLAIN) {
         store_end(machine, end);
+        set_errno_if(machine, too_large, ERRNO_RANGE);
+    }
     struct value number = extract(terms, sum, 0, width);
-    return choose(terms, binary(terms, PRIM_ULT, limit, sum), known(largest, width),
+    return choose(terms, too_large, known(largest, width),
                   negative ? binary(terms, PRIM_SUB, known(0, width), number) : number);
 }
 
@@ -214,9 +220,14 @@ static struct value library_parse_float(struct machine *machine, unsigned form)
     read_string(machine, operand_pointer(machine, 0), LONGEST_NUMBER, true, &text);
     char *end = NULL;
     const char *start = text_string(&text);
+    errno = 0;
     double number = format == FLOAT_SINGLE ? strtof(start, &end) : strtod(start, &end);
+    bool out_of_range = errno == ERANGE;
     if (form != NUMBER_PLAIN)
         store_end(machine, (uint64_t)(end - start));
+    set_errno_if(machine, known(out_of_range, 1), ERRNO_RANGE);
+    count_library_bytes(machine, (uint64_t)(end - start));
+    count_work(machine, text.length);
     return format ? real_from_double(machine->terms.scratch, format, number) : NO_VALUE;
 }
 

@@ -4,6 +4,7 @@
 #include "paths/fork.h"
 #include "paths/real.h"
 
+#include "support/strings.h"
 #include <math.h>
 #include <string.h>
 
@@ -32,6 +33,31 @@ static bool types_fit(const struct machine *machine, unsigned op)
     return fits;
 }
 
+static struct value has_class(struct machine *machine, struct value number, uint64_t classes)
+{
+    struct value_type type = operand_type(machine, 0);
+    return operate(&machine->terms, lane_operation(OP_IS_FPCLASS, 0, type, integer_type(1)),
+                   (struct value[3]){number, known(classes, 32)});
+}
+
+/* As glibc does where ordinary operands give NaN or an infinity. */
+static void report_math_error(struct machine *machine, const struct value *operands, uint32_t count,
+                              struct value result)
+{
+    enum { NAN_CLASSES = 0x003, INFINITE_CLASSES = 0x204 }; /* llvm.is.fpclass's bits */
+    struct terms *terms = &machine->terms;
+    struct value invalid = has_class(machine, result, NAN_CLASSES);
+    struct value overflows = has_class(machine, result, INFINITE_CLASSES);
+    for (uint32_t index = 0; index < count; index++) {
+        invalid = binary(terms, PRIM_AND, invalid,
+                         invert(terms, has_class(machine, operands[index], NAN_CLASSES)));
+        overflows = binary(terms, PRIM_AND, overflows,
+                           invert(terms, has_class(machine, operands[index], INFINITE_CLASSES)));
+    }
+    set_errno_if(machine, invalid, ERRNO_DOMAIN);
+    set_errno_if(machine, overflows, ERRNO_RANGE);
+}
+
 static struct value library_operation(struct machine *machine, unsigned op)
 {
     struct value operands[3] = {{.width = 0}};
@@ -45,6 +71,8 @@ static struct value library_operation(struct machine *machine, unsigned op)
     if (!result.width)
         end_path(machine, ENDING_UNSUPPORTED, "'%s' is called on a type that is not supported",
                  opcode_infos[op].name);
+    if (op == OP_SQRT || op == OP_LDEXP)
+        report_math_error(machine, operands, 1, result);
     return result;
 }
 
@@ -58,27 +86,30 @@ static struct value library_function(struct machine *machine, unsigned number)
             machine,
             resize(&machine->terms, operand(machine, index), float_layout(format).width, false),
             "a math function's argument");
-    return real_call(machine->terms.scratch, function, format, operands);
+    struct value result = real_call(machine->terms.scratch, function, format, operands);
+    report_math_error(machine, operands, real_function_arity(function), result);
+    return result;
 }
 
 enum pair { PAIR_FREXP, PAIR_MODF, PAIR_SINCOS };
 
-/* In double precision. */
 static void compute_pair(struct machine *machine, unsigned pair, struct value results[2])
 {
     struct arena *scratch = machine->terms.scratch;
     enum float_format format = float_operand(machine);
-    double number = real_to_double(
-        format, concretize(machine, operand(machine, 0), "a math function's argument"));
-    int exponent = 0;
-    double second = cos(number);
-    if (pair == PAIR_SINCOS)
-        number = sin(number);
-    else
-        number = pair == PAIR_FREXP ? frexp(number, &exponent) : modf(number, &second);
-    results[0] = real_from_double(scratch, format, number);
-    results[1] = pair == PAIR_FREXP ? known((uint64_t)exponent, MIN(machine->pointer_bits, 32))
-                                    : real_from_double(scratch, format, second);
+    struct value argument = concretize(machine, operand(machine, 0), "a math function's argument");
+    long double number = real_to_long(format, argument);
+    if (pair == PAIR_FREXP) {
+        int exponent = 0;
+        results[0] = real_from_long(scratch, format, frexpl(number, &exponent));
+        results[1] = known((uint64_t)exponent, int_bits(machine));
+    } else if (pair == PAIR_MODF) {
+        results[0] = real_from_long(scratch, format, modfl(number, &number));
+        results[1] = real_from_long(scratch, format, number);
+    } else {
+        results[0] = real_call(scratch, real_function_named(word_of("sin")), format, &argument);
+        results[1] = real_call(scratch, real_function_named(word_of("cos")), format, &argument);
+    }
 }
 
 static struct value library_pair(struct machine *machine, unsigned pair)
@@ -91,12 +122,18 @@ static struct value library_pair(struct machine *machine, unsigned pair)
     return results[0];
 }
 
+bool builtin_is_math(const struct builtin *builtin)
+{
+    return builtin->run == library_operation || builtin->run == library_function ||
+           builtin->run == library_pair;
+}
+
 bool execute_pair_intrinsic(struct machine *machine, const char *name)
 {
     static const char *const names[] = {"llvm.frexp.f", "llvm.modf.f", "llvm.sincos.f"};
     const struct cell_layout *layout = cell_layout(&machine->layouts, current_insn(machine)->type);
     for (unsigned pair = 0; pair < COUNT_OF(names) && layout->leaf_count == 2; pair++) {
-        if (strncmp(name, names[pair], strlen(names[pair])) != 0)
+        if (!has_prefix(name, names[pair]))
             continue;
         struct value results[2];
         compute_pair(machine, pair, results);
@@ -108,12 +145,7 @@ bool execute_pair_intrinsic(struct machine *machine, const char *name)
     return false;
 }
 
-static bool is_named(const char *name, size_t length, const char *wanted)
-{
-    return strlen(wanted) == length && !memcmp(name, wanted, length);
-}
-
-static bool describe_function(const char *name, size_t length, struct builtin *builtin)
+static bool describe_function(struct word name, struct builtin *builtin)
 {
     static const struct builtin irregular[] = {
         {"trunc", 1, library_operation, OP_FTRUNC}, {"fmin", 2, library_operation, OP_MINNUM},
@@ -126,17 +158,17 @@ static bool describe_function(const char *name, size_t length, struct builtin *b
                                       OP_COPYSIGN, OP_LDEXP,     OP_FMA,   OP_LROUND,
                                       OP_LLROUND,  OP_LRINT,     OP_LLRINT};
     for (size_t index = 0; index < COUNT_OF(irregular); index++)
-        if (is_named(name, length, irregular[index].name))
+        if (word_is(name, irregular[index].name))
             *builtin = irregular[index];
     for (size_t index = 0; index < COUNT_OF(regular); index++)
-        if (is_named(name, length, opcode_infos[regular[index]].name))
-            *builtin =
-                (struct builtin){name, arity_of(regular[index]), library_operation, regular[index]};
-    const struct real_function *function = real_function_named(name, length);
+        if (word_is(name, opcode_infos[regular[index]].name))
+            *builtin = (struct builtin){name.chars, arity_of(regular[index]), library_operation,
+                                        regular[index]};
+    const struct real_function *function = real_function_named(name);
     for (unsigned number = 0; function && real_function_at(number); number++)
         if (real_function_at(number) == function)
-            *builtin =
-                (struct builtin){name, real_function_arity(function), library_function, number};
+            *builtin = (struct builtin){name.chars, real_function_arity(function), library_function,
+                                        number};
     return builtin->run != NULL;
 }
 
@@ -146,8 +178,9 @@ const struct builtin *math_builtin(struct arena *arena, const char *name)
     size_t length = strlen(name);
     struct builtin found = {.run = NULL};
     if (!length || length > LONGEST_NAME ||
-        (!describe_function(name, length, &found) &&
-         (!strchr("fl", name[length - 1]) || !describe_function(name, length - 1, &found))))
+        (!describe_function(word_of(name), &found) &&
+         (!strchr("fl", name[length - 1]) ||
+          !describe_function((struct word){name, length - 1}, &found))))
         return NULL;
     struct builtin *builtin = ARENA_NEW(arena, struct builtin);
     *builtin = found;

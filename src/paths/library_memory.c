@@ -26,8 +26,10 @@ static uint64_t size_operand(struct machine *machine, uint32_t index)
 static struct pointer allocate_heap(struct machine *machine, uint64_t size, uint64_t align,
                                     uint8_t fill)
 {
-    if (size > width_mask(machine->pointer_bits) / 2)
+    if (size > width_mask(machine->pointer_bits) / 2) {
+        set_errno_if(machine, known(1, 1), ERRNO_NO_MEMORY);
         return pointer_to(machine, 0);
+    }
     uint64_t address = allocate(machine, OBJECT_HEAP, size, align, fill)->address;
     count_library_bytes(machine, size);
     return pointer_to(machine, address);
@@ -51,7 +53,6 @@ static struct value library_calloc(struct machine *machine, unsigned detail)
 
 static struct value library_posix_memalign(struct machine *machine, unsigned detail)
 {
-    enum { NO_MEMORY = 12 };
     (void)detail;
     struct span out =
         reach(machine, operand_pointer(machine, 0), machine->pointer_bits / 8, FOR_WRITING);
@@ -59,7 +60,7 @@ static struct value library_posix_memalign(struct machine *machine, unsigned det
     struct value address =
         allocate_heap(machine, size_operand(machine, 2), align, UNWRITTEN_BYTE).address;
     span_store(machine, out, 0, address);
-    return int_value(address.bits ? 0 : NO_MEMORY);
+    return int_value(address.bits ? 0 : ERRNO_NO_MEMORY);
 }
 
 /* The slot of the heap object that the first operand points to; 0 for a null pointer. */
@@ -203,6 +204,7 @@ static struct value library_copy(struct machine *machine, unsigned detail)
         reach(machine, to, size, FOR_WRITING);
     copy_memory(machine, to, operand_pointer(machine, 1), length);
     fill_memory(machine, pointer_plus(machine, to, length), known(0, 8), size - length);
+    count_library_bytes(machine, size - MIN(size, length + 1)); /* the padding */
     return detail & GIVES_END ? pointer_plus(machine, to, length).address : start.address;
 }
 

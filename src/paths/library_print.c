@@ -24,10 +24,10 @@ struct printer {
 
 struct conversion {
     bool left, zeros, alternate;
-    char sign;            /* before a number that is not negative, or 0 */
-    int width, precision; /* the precision is -1 if there is none */
-    uint32_t bits;        /* of an integer */
-    bool long_double;
+    char sign;              /* before a number that is not negative, or 0 */
+    int width, precision;   /* the precision is -1 if there is none */
+    uint32_t bits;          /* of an integer */
+    bool long_double, wide; /* by "L" and by "l" */
     char letter;
 };
 
@@ -50,9 +50,7 @@ static struct value next_argument(struct printer *printer, uint32_t width)
     struct machine *machine = printer->machine;
     if (printer->from_list) {
         uint64_t size = width > WORD_BITS ? 16 : width / 8;
-        /* Only i386 lays out wide arguments without aligning them. */
-        uint64_t align = machine->module->triple[0] == 'i' ? 1 : size;
-        return load(machine, take_variadic(machine, &printer->cursor, size, align), width);
+        return load(machine, take_variadic_scalar(machine, &printer->cursor, size), width);
     }
     if (printer->next_operand >= current_insn(machine)->operand_count ||
         !operand_type(machine, printer->next_operand).bits)
@@ -65,11 +63,6 @@ static struct value next_known(struct printer *printer, uint32_t width)
     struct value value = next_argument(printer, width);
     return printer->exact ? concretize(printer->machine, value, "a value that is formatted")
                           : example_of(printer->machine, value);
-}
-
-static uint32_t int_bits(const struct machine *machine)
-{
-    return MIN(machine->pointer_bits, 32);
 }
 
 static uint64_t next_integer(struct printer *printer, uint32_t bits, bool is_signed)
@@ -101,6 +94,7 @@ static void read_length(const struct machine *machine, const char **format,
     for (char before = 0; **format && strchr("hlLjzt", **format); before = *(*format)++) {
         char letter = **format;
         conversion->long_double = letter == 'L';
+        conversion->wide = letter == 'l';
         if (letter == 'h')
             conversion->bits = before ? 8 : 16;
         else if (letter == 'l' && !before)
@@ -225,9 +219,9 @@ static void format_one(struct printer *printer, struct conversion conversion)
                                          .letter = 'x'};
     if (conversion.letter == '%')
         text_add(&body, "%");
-    else if (conversion.letter == 'c')
+    else if (conversion.letter == 'c' && !conversion.wide)
         add_repeated(&body, (char)next_integer(printer, 8, false), 1);
-    else if (conversion.letter == 's')
+    else if (conversion.letter == 's' && !conversion.wide)
         read_string(machine,
                     (struct pointer){.address = next_argument(printer, machine->pointer_bits)},
                     conversion.precision < 0 ? UINT64_MAX : (uint64_t)conversion.precision,
@@ -294,6 +288,7 @@ static struct value library_printf(struct machine *machine, unsigned detail)
                    detail & SIZED ? pin(machine, operand(machine, 1), "a size") : UINT64_MAX);
     else
         emit(machine, &printer.out);
+    count_library_bytes(machine, MAX(format.length, printer.out.length));
     return int_value(printer.out.length);
 }
 
@@ -303,6 +298,7 @@ static struct value library_puts(struct machine *machine, unsigned ends_line)
     read_string(machine, operand_pointer(machine, 0), UINT64_MAX, false, &text);
     add_repeated(&text, '\n', ends_line);
     emit(machine, &text);
+    count_library_bytes(machine, text.length);
     return int_value(1);
 }
 
@@ -330,6 +326,7 @@ static struct value library_fwrite(struct machine *machine, unsigned detail)
     for (uint64_t index = 0; machine->recording && index < MIN(size, KEPT_OUTPUT); index++)
         add_repeated(&text, (char)span_load(machine, span, index, 8).bits, 1);
     emit(machine, &text);
+    count_library_bytes(machine, size);
     return int_value((int64_t)count);
 }
 

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { WORK_PER_STEP = 16, LEAST_WORK_LIMIT = 1 << 26 };
+
 _Noreturn void end_path(struct machine *machine, enum ending ending, const char *format, ...)
 {
     va_list arguments;
@@ -19,7 +21,8 @@ _Noreturn void end_path(struct machine *machine, enum ending ending, const char 
     longjmp(*machine->escape, 1);
 }
 
-enum ending machine_attempt(struct machine *machine, void (*work)(struct machine *))
+/* Runs `work` as a part of a path. ENDING_PAUSED if it returns. */
+static enum ending machine_attempt(struct machine *machine, void (*work)(struct machine *))
 {
     jmp_buf escape;
     jmp_buf *outer = machine->escape;
@@ -50,6 +53,26 @@ void claim_memory(struct machine *machine, uint64_t bytes)
         end_path(machine, ENDING_LIMIT,
                  "it needs more than %" PRIu64 " MiB of memory (--max-memory)",
                  machine->limits.memory >> 20);
+}
+
+void count_work(struct machine *machine, uint64_t bytes)
+{
+    uint64_t limit = MAX(machine->limits.steps * WORK_PER_STEP, LEAST_WORK_LIMIT);
+    machine->state->work += bytes;
+    machine->next_pause -= MIN(machine->next_pause, bytes);
+    if (machine->state->work > limit)
+        end_path(machine, ENDING_LIMIT,
+                 "its library calls and large values go through more than %" PRIu64
+                 " bytes (--max-steps)",
+                 limit);
+}
+
+const struct routine *routine_for(struct machine *machine, uint32_t global)
+{
+    const struct routine *routine = NULL;
+    if (program_routine(machine->program, global, &routine, &machine->failure) != IRCOST_OK)
+        end_path(machine, ENDING_FAILED, "%s", machine->failure.message);
+    return routine;
 }
 
 struct object *allocate(struct machine *machine, enum object_kind kind, uint64_t size,

@@ -63,6 +63,7 @@ struct state {
     uint32_t started;         /* how many of the constructors and the entry */
     uint32_t input_count;
     uint64_t library_bytes;
+    uint64_t work; /* see count_work() */
     /* These three take in the whole of each block as it is entered. */
     uint64_t steps, route;
     int64_t spent; /* in the machine's `metric` */
@@ -158,8 +159,6 @@ void state_free(struct machine *machine, struct state *state);
 
 /* Runs the state until its path ends or is paused. */
 enum ending machine_run(struct machine *machine, struct state *state);
-/* Runs `work` as a part of a path would be. ENDING_PAUSED if it returns. */
-enum ending machine_attempt(struct machine *machine, void (*work)(struct machine *));
 PRINTF_LIKE(3, 4)
 _Noreturn void end_path(struct machine *machine, enum ending ending, const char *format, ...);
 
@@ -168,6 +167,16 @@ struct object *allocate(struct machine *machine, enum object_kind kind, uint64_t
                         uint64_t align, uint8_t fill);
 /* Ends the path if it may not take so many bytes more. */
 void claim_memory(struct machine *machine, uint64_t bytes);
+
+/* Counts the interpreter's work that steps do not show, in bytes that it goes through. The limit on
+ * steps bounds it too, and the search looks at its clock the sooner for it. */
+void count_work(struct machine *machine, uint64_t bytes);
+
+/* The function's routine. It ends the path if that cannot be loaded. */
+const struct routine *routine_for(struct machine *machine, uint32_t global);
+
+/* Otherwise the entry's arguments are inputs. */
+bool takes_command_line(const struct ir_function *entry);
 
 /* What KLEE leaves in memory that the program has not written. */
 enum { UNWRITTEN_BYTE = 0xab };

@@ -6,8 +6,6 @@
 #include "paths/wide.h"
 #include "support/cost.h"
 
-#define NO_RESULT ((struct value){.width = 0})
-
 struct lane_operation lane_operation(unsigned op, unsigned variant, struct value_type operand,
                                      struct value_type result)
 {
@@ -95,6 +93,12 @@ static struct value with_sign(struct terms *terms, struct value value, struct va
 
 static struct value reverse(struct terms *terms, struct value value, uint32_t unit)
 {
+    if (value.width / unit > LONGEST_CHAIN) {
+        uint32_t half = value.width / unit / 2 * unit;
+        struct value low = reverse(terms, extract(terms, value, 0, half), unit);
+        return binary(terms, PRIM_CONCAT, low,
+                      reverse(terms, extract(terms, value, half, value.width - half), unit));
+    }
     struct value result = extract(terms, value, 0, unit);
     for (uint32_t from = unit; from < value.width; from += unit)
         result = binary(terms, PRIM_CONCAT, result, extract(terms, value, from, unit));
@@ -176,7 +180,7 @@ static struct value operate_checked(struct terms *terms, unsigned op, const stru
     case OP_UMUL_OVERFLOW:
         return overflows(terms, PRIM_MUL, op == OP_SMUL_OVERFLOW, operands);
     default:
-        return NO_RESULT;
+        return NO_VALUE;
     }
 }
 
@@ -337,7 +341,7 @@ static struct value operate_floats(struct terms *terms, struct lane_operation wh
     case OP_LLRINT:
         return in_two_steps(terms, what, OP_RINT, OP_FPTOSI, operands);
     default:
-        return NO_RESULT;
+        return NO_VALUE;
     }
 }
 

@@ -175,7 +175,7 @@ struct value real_from_double(struct arena *scratch, unsigned format, double num
     return encode(scratch, format, unpack(FLOAT_DOUBLE, bits));
 }
 
-static long double to_long(unsigned format, struct value value)
+long double real_to_long(unsigned format, struct value value)
 {
     encoding bits = pack(HOST_LONG_FORMAT, unpack(format, encoding_of(value)));
     long double number = 0;
@@ -183,7 +183,7 @@ static long double to_long(unsigned format, struct value value)
     return number;
 }
 
-static struct value from_long(struct arena *scratch, unsigned format, long double number)
+struct value real_from_long(struct arena *scratch, unsigned format, long double number)
 {
     encoding bits = 0;
     memcpy(&bits, &number, float_layout(HOST_LONG_FORMAT).width / 8);
@@ -225,16 +225,18 @@ static struct value arithmetic(struct arena *scratch, struct form form, struct v
         return encode(scratch, format, unpack(format, bits[0]));
     }
 #endif
-    return from_long(scratch, format,
-                     long_arithmetic(form.primitive, to_long(format, a), to_long(format, b)));
+    return real_from_long(
+        scratch, format,
+        long_arithmetic(form.primitive, real_to_long(format, a), real_to_long(format, b)));
 }
 
 static struct value fused(struct arena *scratch, unsigned format, const struct value *operands)
 {
     if (format > FLOAT_DOUBLE)
-        return from_long(scratch, format,
-                         fmal(to_long(format, operands[0]), to_long(format, operands[1]),
-                              to_long(format, operands[2])));
+        return real_from_long(scratch, format,
+                              fmal(real_to_long(format, operands[0]),
+                                   real_to_long(format, operands[1]),
+                                   real_to_long(format, operands[2])));
     double a = real_to_double(format, operands[0]);
     double b = real_to_double(format, operands[1]);
     double c = real_to_double(format, operands[2]);
@@ -345,10 +347,10 @@ static const struct real_function functions[] = {
     BINARY(remainder),
     {"exp10", power_of_ten, long_power_of_ten, NULL, NULL}};
 
-const struct real_function *real_function_named(const char *name, size_t length)
+const struct real_function *real_function_named(struct word name)
 {
     for (size_t index = 0; index < COUNT_OF(functions); index++)
-        if (strlen(functions[index].name) == length && !memcmp(functions[index].name, name, length))
+        if (word_is(name, functions[index].name))
             return &functions[index];
     return NULL;
 }
@@ -367,10 +369,11 @@ struct value real_call(struct arena *scratch, const struct real_function *functi
                        const struct value *operands)
 {
     if (format > FLOAT_DOUBLE) {
-        long double a = to_long(format, operands[0]);
-        return from_long(scratch, format,
-                         function->unary ? function->long_unary(a)
-                                         : function->long_binary(a, to_long(format, operands[1])));
+        long double a = real_to_long(format, operands[0]);
+        return real_from_long(scratch, format,
+                              function->unary
+                                  ? function->long_unary(a)
+                                  : function->long_binary(a, real_to_long(format, operands[1])));
     }
     double a = real_to_double(format, operands[0]);
     return real_from_double(scratch, format,

@@ -4,6 +4,7 @@
 
 #include "paths/value.h"
 #include "support/value_type.h"
+#include "target/scanner.h"
 
 struct float_layout {
     uint32_t width, exponent_bits;
@@ -17,10 +18,12 @@ enum float_format float_format_of(struct value_type type);
 struct value real_fold(struct arena *scratch, struct form form, const struct value *operands);
 double real_to_double(unsigned format, struct value value);
 struct value real_from_double(struct arena *scratch, unsigned format, double number);
+long double real_to_long(unsigned format, struct value value);
+struct value real_from_long(struct arena *scratch, unsigned format, long double number);
 
 /* A function of C's math library that is no primitive, such as "sin" or "pow". */
 struct real_function;
-const struct real_function *real_function_named(const char *name, size_t length);
+const struct real_function *real_function_named(struct word name);
 /* NULL past the last. */
 const struct real_function *real_function_at(unsigned number);
 uint32_t real_function_arity(const struct real_function *function);

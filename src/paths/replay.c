@@ -3,6 +3,8 @@
 #include "paths/algebra.h"
 #include "paths/profile.h"
 
+#include "paths/library.h"
+#include "support/strings.h"
 #include <string.h>
 
 enum { CHECKPOINT_STEPS = 2000 }; /* the fewest that are worth one */
@@ -254,7 +256,7 @@ void list_libraries(const struct machine *machine, struct path_set *set)
 {
     for (uint32_t global = 0; global < machine->module->globals.count; global++) {
         const char *name = machine->module->globals.items[global].name;
-        if (machine->called[global] && strncmp(name, "klee_", strlen("klee_")) != 0)
+        if (machine->called[global] && !has_prefix(name, KLEE_PREFIX))
             VECTOR_PUSH(machine->arena, set->libraries, name);
     }
 }

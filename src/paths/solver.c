@@ -53,13 +53,13 @@ uint64_t solver_memory(const struct solver *solver)
 }
 
 /* Lists the facts in `unrelated`, once each, and marks their terms. */
-static uint32_t list_facts(struct solver *solver, const struct fact *facts)
+static uint64_t list_facts(struct solver *solver, const struct fact *facts)
 {
     struct terms *terms = solver->question.terms;
-    uint32_t stamp = new_stamp(terms);
+    uint64_t stamp = new_stamp(terms);
     solver->unrelated.count = 0;
     for (; facts; facts = facts->earlier) {
-        uint32_t *mark = &term_at(terms, facts->term)->marks[MARK_VISITED];
+        uint64_t *mark = &term_at(terms, facts->term)->marks[MARK_VISITED];
         if (*mark != stamp)
             VECTOR_PUSH(solver->arena, solver->unrelated, facts->term);
         *mark = stamp;
@@ -67,7 +67,7 @@ static uint32_t list_facts(struct solver *solver, const struct fact *facts)
     return stamp;
 }
 
-static bool was_refuted(struct solver *solver, uint32_t truth, uint32_t stamp)
+static bool was_refuted(struct solver *solver, uint32_t truth, uint64_t stamp)
 {
     const struct terms *terms = solver->question.terms;
     uint32_t at = map_get(&solver->latest[ANSWER_NO], truth);
@@ -123,7 +123,7 @@ static void lay_tape(struct solver *solver)
 {
     struct question *question = &solver->question;
     struct terms *terms = question->terms;
-    uint32_t stamp = new_stamp(terms);
+    uint64_t stamp = new_stamp(terms);
     terms->order.count = question->tape_ends.count = question->blamed.count = 0;
     for (uint32_t index = 0; index < question->roots.count; index++) {
         term_walk(terms, question->roots.items[index], MARK_VISITED, stamp);
@@ -213,7 +213,7 @@ enum answer solver_find(struct solver *solver, const struct fact *facts, struct 
 {
     struct question *question = &solver->question;
     uint32_t opposite = invert(question->terms, truth).term;
-    uint32_t stamp = list_facts(solver, facts);
+    uint64_t stamp = list_facts(solver, facts);
     if (term_at(question->terms, opposite)->marks[MARK_VISITED] == stamp ||
         was_refuted(solver, truth.term, stamp))
         return ANSWER_NO;

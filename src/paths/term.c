@@ -247,7 +247,7 @@ struct value term_make(struct terms *terms, struct form form, const struct value
     return term_value(terms, number);
 }
 
-void term_walk(struct terms *terms, uint32_t root, enum term_mark mark, uint32_t stamp)
+void term_walk(struct terms *terms, uint32_t root, enum term_mark mark, uint64_t stamp)
 {
     if (term_at(terms, root)->marks[mark] == stamp)
         return;

@@ -31,7 +31,7 @@ struct term {
     bool secret;        /* some secret input is among its leaves */
     bool floating;      /* some float primitive is */
     uint8_t fixed_bits; /* how many low bits are the same for all inputs */
-    uint32_t marks[MARK_KINDS];
+    uint64_t marks[MARK_KINDS];
     uint64_t low, high; /* unsigned bounds, for widths up to 64 */
     struct input_set inputs;
     uint32_t variable; /* the only one that it depends on, or one of the two below */
@@ -44,7 +44,8 @@ struct term {
 /* A value for each variable; those past `count` are zero. Equal stamps mean equal values. */
 struct assignment {
     uint8_t *bytes;
-    uint32_t count, stamp;
+    uint32_t count;
+    uint64_t stamp;
 };
 
 struct terms {
@@ -53,7 +54,7 @@ struct terms {
     VECTOR(struct term) all;
     struct map by_hash;
     VECTOR(uint32_t) order, stack;
-    uint32_t stamp;
+    uint64_t stamp; /* 32 bits would wrap within minutes of guessing */
 };
 
 void terms_init(struct terms *terms, struct arena *arena);
@@ -64,7 +65,7 @@ static inline struct term *term_at(const struct terms *terms, uint32_t term)
     return &terms->all.items[term];
 }
 
-static inline uint32_t new_stamp(struct terms *terms)
+static inline uint64_t new_stamp(struct terms *terms)
 {
     return ++terms->stamp;
 }
@@ -91,7 +92,7 @@ struct value term_make(struct terms *terms, struct form form, const struct value
 
 /* Appends to `order` the terms under `root` whose mark is not yet `stamp`, operands first, and
  * marks them. */
-void term_walk(struct terms *terms, uint32_t root, enum term_mark mark, uint32_t stamp);
+void term_walk(struct terms *terms, uint32_t root, enum term_mark mark, uint64_t stamp);
 /* Evaluates one term from its operands' results. */
 void term_compute(struct terms *terms, uint32_t term, const struct assignment *assignment);
 struct value evaluate(struct terms *terms, struct value value, const struct assignment *assignment);

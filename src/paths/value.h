@@ -24,6 +24,8 @@ struct value {
     uint32_t width;
 };
 
+#define NO_VALUE ((struct value){.width = 0})
+
 enum primitive {
     PRIM_CONSTANT,
     PRIM_INPUT, /* one byte; `detail` numbers it */
@@ -105,6 +107,11 @@ static inline uint64_t width_mask(uint32_t width)
 static inline uint32_t word_count(uint32_t width)
 {
     return (width + WORD_BITS - 1) / WORD_BITS;
+}
+
+static inline uint32_t bytes_in(uint32_t width)
+{
+    return (width + 7) / 8;
 }
 
 /* For a width of at most 64. */

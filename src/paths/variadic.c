@@ -5,6 +5,8 @@
 
 #include "paths/fork.h"
 
+#include "support/strings.h"
+#include "target/architecture.h"
 #include <string.h>
 
 enum list_kind { LIST_POINTER, LIST_X86_64, LIST_AARCH64, LIST_OTHER };
@@ -12,21 +14,17 @@ enum list_kind { LIST_POINTER, LIST_X86_64, LIST_AARCH64, LIST_OTHER };
 /* The ends of x86-64's register save area, for integers and for vectors. */
 enum { X86_INTEGERS_END = 48, X86_VECTORS_END = 176 };
 
-static bool begins(const char *text, const char *start)
-{
-    return !strncmp(text, start, strlen(start));
-}
-
 static enum list_kind list_kind(const struct machine *machine)
 {
     const char *triple = machine->module->triple;
     if (strstr(triple, "windows"))
         return LIST_POINTER;
-    if (begins(triple, "x86_64") || begins(triple, "amd64"))
+    if (has_prefix(triple, "x86_64") || has_prefix(triple, "amd64"))
         return LIST_X86_64;
-    if (begins(triple, "aarch64") && !strstr(triple, "apple"))
+    if (has_prefix(triple, "aarch64") && !strstr(triple, "apple"))
         return LIST_AARCH64;
-    if (begins(triple, "s390") || begins(triple, "powerpc-") || begins(triple, "xtensa"))
+    if (has_prefix(triple, "s390") || has_prefix(triple, "powerpc-") ||
+        has_prefix(triple, "xtensa"))
         return LIST_OTHER;
     return LIST_POINTER;
 }
@@ -132,17 +130,17 @@ uint64_t variadic_cursor(struct machine *machine, struct pointer list)
                "a va_list");
 }
 
-struct pointer take_variadic(struct machine *machine, uint64_t *cursor, uint64_t size,
-                             uint64_t align)
+struct pointer take_variadic_scalar(struct machine *machine, uint64_t *cursor, uint64_t size)
 {
-    return pointer_to(machine, take_place(machine, cursor, size, align));
+    bool is_i386 = pattern_matches(word_of("i*86"), triple_architecture(machine->module->triple));
+    return pointer_to(machine, take_place(machine, cursor, size, is_i386 ? 1 : size));
 }
 
 struct pointer next_variadic(struct machine *machine, struct pointer list, uint64_t size,
                              uint64_t align)
 {
     uint64_t cursor = variadic_cursor(machine, list);
-    struct pointer place = take_variadic(machine, &cursor, size, align);
+    struct pointer place = pointer_to(machine, take_place(machine, &cursor, size, align));
     store(machine, cursor_of(machine, list), known(cursor, machine->pointer_bits));
     return place;
 }

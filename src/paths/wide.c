@@ -138,10 +138,22 @@ static bool is_negative(struct value value)
     return wide_bit(value, value.width - 1);
 }
 
+static double_word as_double_word(struct value value)
+{
+    return (double_word)word_at(&value, 1) << WORD_BITS | word_at(&value, 0);
+}
+
 static struct value divide(struct arena *scratch, struct value a, struct value b, bool remainder)
 {
-    uint32_t room = a.width + WORD_BITS;
     uint64_t *quotient = new_words(scratch, a.width);
+    if (word_count(a.width) == 2 && as_double_word(b)) {
+        double_word result = remainder ? as_double_word(a) % as_double_word(b)
+                                       : as_double_word(a) / as_double_word(b);
+        quotient[0] = (uint64_t)result;
+        quotient[1] = (uint64_t)(result >> WORD_BITS);
+        return finish(quotient, a.width);
+    }
+    uint32_t room = a.width + WORD_BITS;
     uint64_t *rest = new_words(scratch, room);
     struct value left = value_of_words(rest, room);
     for (uint32_t position = a.width; position-- > 0;) {

@@ -50,5 +50,23 @@ int main(int count, char **arguments)
             cosf((float)half), fmod(7.25, half), round(half), lrint(half), ldexp(half, 4), fmax(half, NAN));
     printf(" %g %g", frexp(48 * half, &exponent), modf(5 * half, &whole));
     printf(" %d %g %d %d %d\n", exponent, whole, abs(-count), errno, arguments[1] == NULL);
+#define ERRNO_AFTER(call) (errno = 0, sink = (double)(call), printf("%d ", errno))
+    volatile double sink;
+    void *(*volatile allocate)(size_t) = malloc;
+    const char *volatile large = "99999999999999999999";
+    ERRNO_AFTER(strtol(large, &end, 10));
+    ERRNO_AFTER(strtoul(large + 1, &end, 10));
+    ERRNO_AFTER(strtol(large, &end, 99));
+    ERRNO_AFTER(strtod("1e999", &end));
+    ERRNO_AFTER(sqrt(-half));
+    ERRNO_AFTER(sqrt(half));
+    ERRNO_AFTER(log(half - half));
+    ERRNO_AFTER(acos(4 * half));
+    ERRNO_AFTER(expf(400 * (float)half));
+    ERRNO_AFTER(exp(half * INFINITY));
+    ERRNO_AFTER(!allocate(-1));
+    long double fine = 2 * half + 0x1p-60L, part;
+    printf("%g %g %g\n", (double)(ldexpl(fine, 3) - 8), (double)(frexpl(fine, &exponent) - half),
+           (double)modfl(fine, &part));
     exit(0);
 }

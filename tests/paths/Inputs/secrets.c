@@ -62,3 +62,6 @@ int either(const int *first, uint8_t key, const int *second)
     uintptr_t mask = 0 - (uintptr_t)(key & 1);
     return *(const int *)(((uintptr_t)first & mask) | ((uintptr_t)second & ~mask));
 }
+
+double sqrt(double);
+double root(double key) { return sqrt(key); }
