@@ -1,5 +1,6 @@
 #include "calibrate/cache.h"
 
+#include "support/strings.h"
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +33,7 @@ const char *cache_put(struct cache *cache, uint64_t key, const char *text, size_
 /* A record is a line with its key and its length, and then its text. */
 bool cache_restore(struct cache *cache, const char *saved)
 {
-    if (strncmp(saved, CACHE_HEADER, strlen(CACHE_HEADER)) != 0)
+    if (!has_prefix(saved, CACHE_HEADER))
         return false;
     for (const char *at = saved + strlen(CACHE_HEADER); *at;) {
         char *end;

@@ -207,7 +207,7 @@ static void group_rows(struct session *session)
     for (uint32_t i = 0; i < session->findings.count; i++) {
         struct finding *finding = &session->findings.items[i];
         const char *text = finding->shape->text;
-        uint32_t *number = map_slot(arena, &shape_numbers, hash_bytes(text, strlen(text)));
+        uint32_t *number = map_slot(arena, &shape_numbers, hash_string(text));
         if (*number == MAP_ABSENT) {
             *number = shapes.count;
             VECTOR_PUSH(arena, shapes, *finding->shape);

@@ -1,5 +1,6 @@
 /* Splits the catalogue's files into lines, and reads the templates among them. */
 #include "calibrate/catalogue.h"
+#include "support/strings.h"
 
 #define BUILT_IN_FOLDER "catalogue/"
 
@@ -68,7 +69,7 @@ static ircost_status split_files(struct catalogue *catalogue, const char *folder
     struct arena *arena = catalogue->arena;
     if (!folder) {
         for (const struct embedded_file *file = calibration_files; file->name; file++)
-            if (strncmp(file->name, BUILT_IN_FOLDER, strlen(BUILT_IN_FOLDER)) == 0)
+            if (has_prefix(file->name, BUILT_IN_FOLDER))
                 TRY(split_file(catalogue, arena_format(arena, SHIPPED_FOLDER "%s", file->name),
                                file->bytes, error));
         return IRCOST_OK;
@@ -85,7 +86,7 @@ static ircost_status split_files(struct catalogue *catalogue, const char *folder
 
 static struct ir_template *find_template(const struct catalogue *catalogue, const char *name)
 {
-    uint32_t number = map_get(&catalogue->template_numbers, hash_bytes(name, strlen(name)));
+    uint32_t number = map_get(&catalogue->template_numbers, hash_string(name));
     return number == MAP_ABSENT ? NULL : catalogue->templates.items[number];
 }
 
@@ -127,8 +128,8 @@ static ircost_status add_template(struct catalogue *catalogue, const struct cata
     if (earlier)
         return fail_at(error, line->at, IRCOST_BAD_TARGET, "%s is already defined, at %s:%u",
                        template->name, earlier->at.file, earlier->at.line);
-    *map_slot(catalogue->arena, &catalogue->template_numbers,
-              hash_bytes(template->name, strlen(template->name))) = catalogue->templates.count;
+    *map_slot(catalogue->arena, &catalogue->template_numbers, hash_string(template->name)) =
+        catalogue->templates.count;
     VECTOR_PUSH(catalogue->arena, catalogue->templates, template);
     return IRCOST_OK;
 }

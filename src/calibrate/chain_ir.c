@@ -40,18 +40,14 @@ static bool has_operation(const struct probe *probe, enum opcode first, enum opc
     return false;
 }
 
-static bool is_lone(const struct probe *probe)
-{
-    return probe_term_count(probe) == probe->terms[0].node.child_count + 1U;
-}
-
 /* The loads that are timed give zero whatever is done with them, since every other value is. */
 static enum chain_link link_for_load(const struct probe *probe, struct operand operand)
 {
     const struct term *root = probe->terms;
     const struct term *address = probe_find_term(probe, SHAPE_ADDRESS);
     struct address_mode mode = address_mode_of_key(address ? (uint32_t)address->node.code : 0);
-    bool only_loads = is_lone(probe) || root->node.code == OP_ZEXT || root->node.code == OP_SEXT;
+    bool only_loads =
+        probe_is_lone(probe) || root->node.code == OP_ZEXT || root->node.code == OP_SEXT;
     bool folds = root->node.code >= OP_ADD && root->node.code <= OP_XOR &&
                  probe_term_count(probe) == 4 && root->result.bits >= 32;
     if (!is_scalar_integer(root->result) || mode.base != BASE_REGISTER || mode.update ||
@@ -72,8 +68,8 @@ enum chain_link chain_link_for(const struct probe *probe, unsigned value)
     if (operand.is_pointer)
         return LINK_NONE;
     if (has_operation(probe, OP_UDIV, OP_SREM))
-        return is_lone(probe) && !value ? LINK_REFILL : LINK_NONE;
-    if (is_lone(probe) && inverse_conversion(root->node.code) != OP_COUNT)
+        return probe_is_lone(probe) && !value ? LINK_REFILL : LINK_NONE;
+    if (probe_is_lone(probe) && inverse_conversion(root->node.code) != OP_COUNT)
         return LINK_INVERSE;
     return same_type(operand.machine_type, root->result) ? LINK_DIRECT : LINK_NONE;
 }

@@ -2,6 +2,7 @@
  * lines name the same shape and types, the first counts. */
 #include "calibrate/catalogue.h"
 #include "calibrate/expression.h"
+#include "calibrate/probe.h"
 #include "support/cost.h"
 
 enum { SMALLEST_VECTOR = 32, FULL_VECTOR = 128, MOST_REGISTERS = 4, MAX_SET_NESTING = 8 };
@@ -76,7 +77,7 @@ static void apply_set_function(const struct lister *lister, enum set_function fu
     } else if (function == SET_WIDE) {
         add_vectors(lister, list, type, 2 * widest, MOST_REGISTERS * widest);
     } else if (function == SET_MASKS) {
-        add_type(lister, list, (struct value_type){1, type.lanes, SCALAR_INTEGER, type.scalable});
+        add_type(lister, list, mask_type(type));
     } else if (target_has_legal_type(target, type) || (function == SET_NATIVE && fits)) {
         add_type(lister, list, type);
     }
@@ -278,8 +279,7 @@ static void add_entry(struct lister *lister, const struct probe_line *line,
         !formula_value(lister, line->formulas[FORMULA_WHERE], &entry, true))
         return;
     entry.limit = formula_value(lister, line->formulas[FORMULA_LIMIT], &entry, INT64_MAX);
-    uint64_t key = hash_mix(hash_bytes(entry.shape->text, strlen(entry.shape->text)),
-                            row_key(entry.type, entry.second));
+    uint64_t key = hash_mix(hash_string(entry.shape->text), row_key(entry.type, entry.second));
     uint32_t *listed = map_slot(lister->arena, &lister->listed, key);
     if (*listed == MAP_ABSENT)
         VECTOR_PUSH(lister->arena, lister->catalogue->entries, entry);

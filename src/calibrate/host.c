@@ -99,8 +99,7 @@ static void plan_trial(struct bench *bench, struct finding *finding)
         if (link == LINK_NONE)
             continue;
         trial.latencies[value] = add_chain(bench, (struct chain){finding->probe, value, 1, link});
-        bool lone = finding->shape->node_count == finding->shape->nodes[0].child_count + 1;
-        if (!any && lone && (link == LINK_DIRECT || link == LINK_REFILL))
+        if (!any && probe_is_lone(finding->probe) && (link == LINK_DIRECT || link == LINK_REFILL))
             trial.throughput =
                 add_chain(bench, (struct chain){finding->probe, value, CHAIN_STRANDS, link});
         any = true;
@@ -159,6 +158,12 @@ static bool agree(uint32_t a, uint32_t b, unsigned tolerance)
     return (uint64_t)MAX(a, b) * 1000 <= (uint64_t)MIN(a, b) * (1000 + tolerance);
 }
 
+static uint32_t to_twentieths(uint32_t time)
+{
+    const uint32_t twentieth = IRCOST_CYCLE / 20;
+    return (time + twentieth / 2) / twentieth * twentieth;
+}
+
 /* To a whole cycle where that is within the noise, and otherwise to a twentieth. */
 static uint32_t tidy(uint32_t time)
 {
@@ -166,8 +171,7 @@ static uint32_t tidy(uint32_t time)
     if (!whole)
         return 0; /* the register is only renamed */
     uint32_t gap = MAX(time, whole) - MIN(time, whole);
-    return (uint64_t)gap * 1000 <= (uint64_t)whole * 2 * NOISE_LIMIT ? whole
-                                                                     : (time + 25) / 50 * 50;
+    return (uint64_t)gap * 1000 <= (uint64_t)whole * 2 * NOISE_LIMIT ? whole : to_twentieths(time);
 }
 
 /* A conversion takes its scheduled share of the round trip. */
@@ -235,7 +239,7 @@ static void take_throughput(struct bench *bench, const struct trial *trial)
     unsigned tolerance = reading.time < IRCOST_CYCLE ? THROUGHPUT_AGREEMENT : AGREEMENT;
     if (!agree(reading.time, row->throughput, tolerance))
         row_set_throughput(bench->laboratory->arena, bench->target, row,
-                           (reading.time + 25) / 50 * 50);
+                           to_twentieths(reading.time));
 }
 
 static void conclude_trial(struct bench *bench, const struct trial *trial)
@@ -333,9 +337,7 @@ ircost_status host_measure(struct laboratory *laboratory, struct target *target,
         ircost_status status = run_chains(&bench, scratch, first, count, error);
         arena_free(scratch);
         TRY(status);
-        if (laboratory->progress.report)
-            laboratory->progress.report(laboratory->progress.context, "chains timed on the host",
-                                        first - 1 + count);
+        note_progress(laboratory, "chains timed on the host", first - 1 + count);
     }
     for (uint32_t i = 0; i < bench.trials.count; i++)
         conclude_trial(&bench, &bench.trials.items[i]);

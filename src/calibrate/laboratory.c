@@ -243,7 +243,7 @@ struct round {
 
 static uint64_t cache_key(const struct round *round, const char *ir)
 {
-    return hash_mix(round->fingerprint, hash_bytes(ir, strlen(ir)));
+    return hash_mix(round->fingerprint, hash_string(ir));
 }
 
 static ircost_status prepare(struct round *round, struct experiment *experiment,
@@ -293,8 +293,7 @@ static ircost_status compile_some(struct laboratory *laboratory, ircost_error *e
         TRY(status);
     }
     laboratory->compiled = end;
-    if (laboratory->progress.report)
-        laboratory->progress.report(laboratory->progress.context, "probes compiled", end);
+    note_progress(laboratory, "probes compiled", end);
     return IRCOST_OK;
 }
 

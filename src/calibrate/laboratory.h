@@ -53,6 +53,13 @@ typedef ircost_status repeated_work(void *context, ircost_error *error);
 ircost_status laboratory_settle(struct laboratory *laboratory, repeated_work *work, void *context,
                                 ircost_error *error);
 
+static inline void note_progress(const struct laboratory *laboratory, const char *what,
+                                 uint32_t count)
+{
+    if (laboratory->progress.report)
+        laboratory->progress.report(laboratory->progress.context, what, count);
+}
+
 static inline unsigned total_insns(const struct outcome *outcome)
 {
     return (unsigned)outcome->size.insns + outcome->setup.insns;

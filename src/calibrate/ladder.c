@@ -15,8 +15,7 @@ static const struct term *find_immediate(const struct probe *probe, struct value
 {
     const struct term *term = probe_find_term(probe, SHAPE_IMMEDIATE);
     for (unsigned i = 0; !term && i < probe_term_count(probe); i++)
-        if (probe->terms[i].node.kind == SHAPE_ADDRESS &&
-            address_mode_of_key((uint32_t)probe->terms[i].node.code).offset)
+        if (shape_node_has_immediate(&probe->terms[i].node))
             term = &probe->terms[i];
     if (term) {
         *is_offset = term->role == 'I' || term->role == 'P';

@@ -225,7 +225,7 @@ struct listing listing_parse(struct arena *arena, const char *assembly, const ch
                             .ignored = ignored,
                             .listing = {.encoded = strstr(assembly, ENCODING) != NULL},
                             .assumed_bytes = assumed_bytes};
-    char *line = arena_copy_text(scratch, assembly, strlen(assembly));
+    char *line = arena_copy_string(scratch, assembly);
     for (bool more = true; more;) {
         size_t length = strcspn(line, "\n");
         more = line[length] != '\0';

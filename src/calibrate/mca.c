@@ -21,7 +21,7 @@ static uint64_t key_of(const struct mca *mca, enum mca_view view, const char *as
                            mca->laboratory->estimates->model, assembly};
     uint64_t key = view;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        key = hash_mix(key, hash_bytes(parts[i], strlen(parts[i])));
+        key = hash_mix(key, hash_string(parts[i]));
     return key;
 }
 
@@ -33,7 +33,7 @@ const char *mca_ask(struct mca *mca, enum mca_view view, const char *assembly)
     uint32_t *noted = report ? NULL : map_slot(arena, &mca->noted, key);
     if (noted && *noted == MAP_ABSENT) {
         *noted = 0;
-        VECTOR_PUSH(arena, mca->waiting[view], arena_copy_text(arena, assembly, strlen(assembly)));
+        VECTOR_PUSH(arena, mca->waiting[view], arena_copy_string(arena, assembly));
     }
     return report;
 }
@@ -113,15 +113,13 @@ static ircost_status answer(struct mca *mca, enum mca_view view, const char *con
 
 ircost_status mca_flush(struct mca *mca, ircost_error *error)
 {
-    const struct progress *progress = &mca->laboratory->progress;
     for (unsigned view = 0; view < VIEW_COUNT; view++) {
         text_list *waiting = &mca->waiting[view];
         for (uint32_t done = 0; done < waiting->count; done += REGIONS_PER_RUN) {
             uint32_t count = MIN(waiting->count - done, REGIONS_PER_RUN);
             TRY(answer(mca, view, waiting->items + done, count, error));
             mca->answered += count;
-            if (progress->report)
-                progress->report(progress->context, "sequences timed", mca->answered);
+            note_progress(mca->laboratory, "sequences timed", mca->answered);
         }
         waiting->count = 0;
     }

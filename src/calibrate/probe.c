@@ -162,8 +162,7 @@ static uint64_t hash_term(uint64_t hash, const struct probe *probe, const struct
     hash = hash_mix(hash, (uint64_t)(uint32_t)node->code << 16 | (uint64_t)node->kind << 8 |
                               node->variant);
     hash = hash_mix(hash, type_key(term->result));
-    if (node->kind == SHAPE_IMMEDIATE ||
-        (node->kind == SHAPE_ADDRESS && address_mode_of_key((uint32_t)node->code).offset))
+    if (shape_node_has_immediate(node))
         return hash_mix(hash, (uint64_t)probe->imm);
     if (node->kind == SHAPE_ANY_CONSTANT)
         return hash_mix(hash, (uint64_t)probe->constant);
@@ -177,7 +176,7 @@ uint64_t probe_key(const struct probe *probe)
     uint64_t hash =
         hash_mix(1, (uint64_t)(probe->size_level << 16 | probe->mode << 8 | probe->operands_live));
     if (probe->function) {
-        hash = hash_mix(hash, hash_bytes(probe->function->text, strlen(probe->function->text)));
+        hash = hash_mix(hash, hash_string(probe->function->text));
         hash = hash_mix(hash, probe->function->take);
         hash = hash_mix(hash_mix(hash, (uint64_t)probe->imm), type_key(probe->terms[0].priced));
     }

@@ -43,6 +43,12 @@ static inline unsigned probe_term_count(const struct probe *probe)
     return probe->terms[0].node.size;
 }
 
+/* Whether it is one operation, on leaves alone. */
+static inline bool probe_is_lone(const struct probe *probe)
+{
+    return probe_term_count(probe) == probe->terms[0].node.child_count + 1U;
+}
+
 /* The first term of this kind, or NULL. */
 const struct term *probe_find_term(const struct probe *probe, enum shape_node_kind kind);
 /* Equal for probes that make the same IR in the same mode. */

@@ -1,5 +1,6 @@
 #include "calibrate/probe_ir.h"
 
+#include "calibrate/constant_ir.h"
 #include "support/cost.h"
 
 #include <inttypes.h>
@@ -148,51 +149,10 @@ static struct operand source_value(struct emitter *emitter, unsigned number, str
     return *value;
 }
 
-static const char *scalar_constant(struct arena *arena, struct value_type lane, int64_t bits)
-{
-    if (!is_floating(lane))
-        return lane.bits == 1 ? (bits & 1 ? "true" : "false")
-                              : arena_format(arena, "%" PRId64, bits);
-    if (lane.bits <= 64 || !bits)
-        return arena_format(arena, "bitcast (i%u %" PRId64 " to %s)", lane.bits, bits,
-                            type_text(arena, lane));
-    /* A guard cannot tell wider floats apart; any that is not zero is pi. */
-    return lane.bits == 80 ? "0xK4000C90FDAA22168C235" : "0xL8469898CC51701B84000921FB54442D1";
-}
-
-static const char *whole_number(struct arena *arena, struct value_type lane, int64_t number)
-{
-    return is_floating(lane) && lane.bits <= 64 ? arena_format(arena, "%" PRId64 ".0", number)
-                                                : scalar_constant(arena, lane, number);
-}
-
-/* The lanes are small enough to be shift amounts, never zero, and in no progression. */
-static const char *vector_constant(struct arena *arena, struct value_type type)
-{
-    static const int lanes[] = {3, 6, 5, 7, 7, 3, 6};
-    struct text text = {.arena = arena};
-    for (unsigned i = 0; i < type.lanes; i++)
-        text_format(&text, "%s%s %s", i ? ", " : "<", type_text(arena, lane_type(type)),
-                    whole_number(arena, lane_type(type), lanes[i % COUNT_OF(lanes)]));
-    text_add(&text, ">");
-    return text.chars;
-}
-
 static struct operand constant_operand(struct emitter *emitter, const struct term *term)
 {
-    struct arena *arena = emitter->writer.arena;
-    struct value_type lane = lane_type(term->result);
-    const struct probe *probe = emitter->probe;
-    if (term->node.kind == SHAPE_VECTOR_CONSTANT && term->result.lanes && !term->result.scalable)
-        return typed_operand(emitter, term->result, vector_constant(arena, term->result));
-    const char *value =
-        term->node.kind == SHAPE_IMMEDIATE
-            ? scalar_constant(arena, lane, probe->imm)
-            : whole_number(arena, lane,
-                           term->node.kind == SHAPE_LITERAL ? term->node.code : probe->constant);
-    if (term->result.lanes)
-        value = arena_format(arena, "splat (%s %s)", type_text(arena, lane), value);
-    return typed_operand(emitter, term->result, value);
+    return typed_operand(emitter, term->result,
+                         constant_text(emitter->writer.arena, emitter->probe, term));
 }
 
 static void keep_alive(struct emitter *emitter, struct operand operand)

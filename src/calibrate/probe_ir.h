@@ -15,8 +15,7 @@ struct probe_context {
     bool has_floats;        /* in registers of their own */
     const char *constraint; /* by which inline assembly takes a pointer */
     const char *clobbers;   /* what does not carry over from the values to the operation */
-    bool sinks; /* the back end moves instructions down to their users, unless they have one nearby
-                 */
+    bool sinks;             /* the back end moves an instruction down to its nearest user */
 };
 
 /* What every module of probes declares. */

@@ -4,6 +4,7 @@
 #include "target/architecture.h"
 #include "target/nearest.h"
 
+#include "support/strings.h"
 #include <stdlib.h>
 
 typedef VECTOR(const char *) argument_list;
@@ -137,7 +138,7 @@ static ircost_status ask_clang(struct arena *arena, struct toolchain *toolchain,
     struct process_result result = {0};
     for (size_t i = 0; i < COUNT_OF(attempts); i++) {
         /* A generic processor is the triple's default, which has more features than its name. */
-        if (cpu && strncmp(cpu, "generic", strlen("generic")) == 0 && attempts[i][0])
+        if (cpu && has_prefix(cpu, "generic") && attempts[i][0])
             continue;
         TRY(run_clang(arena, toolchain, attempts[i], features, &result, error));
         *module = result.output.chars;

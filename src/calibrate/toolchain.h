@@ -12,12 +12,11 @@ struct toolchain {
     const char *llc, *mca, *clang;
     const char *version;      /* such as "22.1.8" */
     const char *triple, *cpu; /* as clang spells them; the processor may be "" */
-    const char
-        *alias; /* what clang writes for the processor, where that is another name; or NULL */
-    const char *features;   /* clang's whole list */
-    const char *attributes; /* of a function */
-    const char *layout;     /* the data layout */
-    const char *abi;        /* or NULL */
+    const char *alias;        /* clang's name for the processor, if it is another; or NULL */
+    const char *features;     /* clang's whole list */
+    const char *attributes;   /* of a function */
+    const char *layout;       /* the data layout */
+    const char *abi;          /* or NULL */
     bool position_independent;
     uint32_t jobs; /* how many copies of llc may run at once */
 };

@@ -13,11 +13,10 @@ static enum exit_status read_file(struct session *session, const struct counts_l
     ircost_status status = counts_read(layout, file, &session->set, &others, &error);
     CLI_TRY(session->reported ? EXIT_FAILED : cli_check(session->cli, status, &error));
     if (others)
-        cli_warn(
-            session->cli,
-            "%s: %" PRIu64
-            " of its records are of other modules, or of other versions of %s, and are left out",
-            file, others, session->set.file);
+        cli_warn(session->cli,
+                 "%s: %" PRIu64 " of its records are of other modules, or of other versions of "
+                 "%s, and are left out",
+                 file, others, session->set.file);
     return EXIT_DONE;
 }
 

@@ -73,8 +73,8 @@ static enum exit_status open_assembly(struct session *session, const char *file)
     if (status == EXIT_FAILED)
         cli_note(cli,
                  "LLVM %u does not read every constant expression that an older LLVM writes as "
-                 "text, but it "
-                 "does read them as bitcode: give the bitcode that KLEE ran with --module",
+                 "text, but it does read them as bitcode: give the bitcode that KLEE ran with "
+                 "--module",
                  llvm_major_version());
     return status;
 }

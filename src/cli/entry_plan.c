@@ -4,6 +4,7 @@
 #include "paths/real.h"
 #include "llvm/argument_names.h"
 
+#include "support/strings.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -57,7 +58,7 @@ static bool parse_integer(const char *text, char stop, uint32_t width, uint64_t 
     errno = 0;
     *negative = text[0] == '-';
     const char *digits = text + *negative;
-    uint64_t magnitude = strtoull(digits, &end, strncmp(digits, "0x", 2) ? 10 : 16);
+    uint64_t magnitude = strtoull(digits, &end, has_prefix(digits, "0x") ? 16 : 10);
     *bits = *negative ? 0 - magnitude : magnitude;
     return *digits >= '0' && *digits <= '9' && !errno && *end == stop &&
            magnitude <= (*negative ? (width_mask(width) / 2) + 1 : width_mask(width));
@@ -84,10 +85,10 @@ static enum exit_status fix_bytes(const struct setting *setting)
     const char *text = setting->value;
     if (!strcmp(text, "null") || !strcmp(text, "0")) {
         plan->size = 0;
-    } else if (!strncmp(text, "text:", strlen("text:"))) {
+    } else if (has_prefix(text, "text:")) {
         plan->bytes = (const uint8_t *)text + strlen("text:");
         plan->size = (uint32_t)(strlen(text) - strlen("text:") + 1);
-    } else if (!strncmp(text, "hex:", strlen("hex:"))) {
+    } else if (has_prefix(text, "hex:")) {
         text += strlen("hex:");
         if (strlen(text) % 2 || text[strspn(text, "0123456789abcdefABCDEF")])
             return refuse(setting, "two hexadecimal digits for each byte");

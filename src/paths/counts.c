@@ -12,15 +12,13 @@ enum { LINE_WORDS = 8, MAX_COUNTS_BYTES = 1 << 30 };
 static uint64_t fingerprint(uint64_t hash, const struct ir_function *function)
 {
     const char *name = ir_function_global(function)->name;
-    hash = hash_mix(hash, hash_bytes(name, strlen(name)));
+    hash = hash_mix(hash, hash_string(name));
     for (ir_ref insn = 0; insn < function->insn_count; insn++) {
         const struct ir_insn *own = &function->insns[insn];
-        hash = hash_mix(hash,
-                        hash_bytes(opcode_infos[own->op].name, strlen(opcode_infos[own->op].name)));
+        hash = hash_mix(hash, hash_string(opcode_infos[own->op].name));
         hash = hash_mix(hash, total_bits(ir_value_type(function, insn)));
         if (own->variant)
-            hash = hash_mix(
-                hash, hash_bytes(variant_name(own->variant), strlen(variant_name(own->variant))));
+            hash = hash_mix(hash, hash_string(variant_name(own->variant)));
         for (uint32_t index = 0; index < own->operand_count; index++) {
             ir_ref operand = ir_operands(function, insn)[index];
             int64_t bits = ir_is_constant(operand) ? 0 : operand;
@@ -204,7 +202,7 @@ static const char *run_name(struct arena *arena, const char *label)
     const char *end = strstr(name, ".ktest");
     if (end)
         return arena_copy_text(arena, name, (size_t)(end - name));
-    return *label ? arena_format(arena, "%s", label) : NULL;
+    return *label ? arena_copy_string(arena, label) : NULL;
 }
 
 static ircost_status add_path(const struct counts_reader *reader, const struct run *run,
@@ -232,7 +230,7 @@ static ircost_status add_path(const struct counts_reader *reader, const struct r
                         .stretches = stretches.items,
                         .stretch_count = stretches.count};
     path.cost = profile_cost(program, &path);
-    path.cost.of[METRIC_CYCLES] = cycles;
+    path.cost.of[METRIC_CYCLES] = saturating_add(path.cost.of[METRIC_CYCLES], cycles);
     VECTOR_PUSH(program->arena, set->paths, path);
     return IRCOST_OK;
 }

@@ -56,8 +56,8 @@ static void invent_input(struct machine *machine, struct span span, uint64_t siz
     if (size > MAX_INPUT_BYTES - first)
         end_path(machine, ENDING_LIMIT, "its inputs have more than %d bytes", MAX_INPUT_BYTES);
     struct made_input *input = ARENA_NEW(machine->arena, struct made_input);
-    *input = (struct made_input){state->inputs, arena_copy_text(machine->arena, name, strlen(name)),
-                                 first, (uint32_t)size, is_secret(machine->forking, name)};
+    *input = (struct made_input){state->inputs, arena_copy_string(machine->arena, name), first,
+                                 (uint32_t)size, is_secret(machine->forking, name)};
     state->inputs = input;
     struct assignment grown = {.count = input_variable(first + input->size, false),
                                .stamp = new_stamp(&machine->terms)};

@@ -73,7 +73,8 @@ static inline void enter_block(struct machine *machine, struct frame *frame,
     if (machine->recording)
         record_block(machine, edge->block);
     else
-        state->spent += machine->program->blocks.items[edge->block].cost.of[machine->metric];
+        state->spent = saturating_add(
+            state->spent, machine->program->blocks.items[edge->block].cost.of[machine->metric]);
     if (edge->work)
         count_work(machine, edge->work);
     if (state->steps > machine->next_pause)

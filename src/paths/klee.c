@@ -69,7 +69,7 @@ ircost_status klee_read_folder(struct arena *arena, const char *path, struct kle
                          strerror(errno));
     name_list names = {0};
     for (const struct dirent *entry; (entry = readdir(listing));)
-        VECTOR_PUSH(arena, names, arena_format(arena, "%s", entry->d_name));
+        VECTOR_PUSH(arena, names, arena_copy_string(arena, entry->d_name));
     (void)closedir(listing);
     if (names.count)
         qsort((void *)names.items, names.count, sizeof *names.items, compare_strings);

@@ -81,13 +81,17 @@ static struct prospect calls_prospect(struct outlook *outlook, const struct rout
     return sum;
 }
 
+static int64_t block_cost(const struct machine *machine, const struct routine *routine,
+                          uint32_t block)
+{
+    return machine->program->blocks.items[routine->first_block + block].cost.of[machine->metric];
+}
+
 static struct prospect block_prospect(struct outlook *outlook, const struct routine *routine,
                                       uint32_t block)
 {
-    const struct machine *machine = outlook->machine;
     const struct flow *flow = routine->analysis->flow;
-    int64_t own = MAX(
-        machine->program->blocks.items[routine->first_block + block].cost.of[machine->metric], 0);
+    int64_t own = MAX(block_cost(outlook->machine, routine, block), 0);
     struct prospect prospect = add_prospects(
         (struct prospect){own, own},
         calls_prospect(outlook, routine, block, routine->function->blocks[block].first));
@@ -163,8 +167,7 @@ int64_t outlook_bound(struct outlook *outlook, const struct state *state)
         struct site site = frame_site(&state->frames.items[depth]);
         uint32_t block = site.routine->function->insns[site.insn].block;
         if (may_end_anywhere) {
-            bound -= machine->program->blocks.items[site.routine->first_block + block]
-                         .cost.of[machine->metric];
+            bound = saturating_add(bound, -block_cost(machine, site.routine, block));
             continue;
         }
         ir_ref first = depth + 1 == state->frames.count ? site.insn : site.insn + 1;

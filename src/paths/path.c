@@ -61,7 +61,7 @@ void note_cut(struct arena *arena, struct path_set *set, const char *format, ...
             return;
         }
     }
-    VECTOR_PUSH(arena, set->cuts, (struct cut){arena_copy_text(arena, what, strlen(what)), 1});
+    VECTOR_PUSH(arena, set->cuts, (struct cut){arena_copy_string(arena, what), 1});
 }
 
 struct ranked {

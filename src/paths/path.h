@@ -38,11 +38,11 @@ struct path_input {
     uint32_t size;
 };
 
-/* The instructions of a block from `first` to its end ran `count` more times. The count is
- * negative for what a path left undone. */
+/* The instructions of a block that come before `end` ran `count` times. Nothing is ever taken back,
+ * which a sum that has saturated would not bear. */
 struct stretch {
     uint32_t block; /* among the program's */
-    uint32_t first;
+    uint32_t end;   /* 0 for the whole block */
     int64_t count;
 };
 

@@ -9,10 +9,10 @@ struct path_cost profile_cost(const struct program *program, const struct path *
     for (uint32_t index = 0; index < path->stretch_count; index++) {
         const struct stretch *stretch = &path->stretches[index];
         const struct program_block *block = &program->blocks.items[stretch->block];
-        uint32_t end = block->routine->function->blocks[block->block].end;
-        if (!stretch->first)
+        ir_ref first = block->routine->function->blocks[block->block].first;
+        if (!stretch->end)
             path_cost_add(&sum, &block->cost, stretch->count);
-        for (ir_ref insn = stretch->first; insn && insn < end; insn++) {
+        for (ir_ref insn = first; insn < stretch->end; insn++) {
             struct path_cost cost = site_cost((struct site){block->routine, insn});
             path_cost_add(&sum, &cost, stretch->count);
         }
@@ -48,8 +48,7 @@ static stretch_list merge_stretches(struct arena *arena, const struct path *path
     for (const struct path *path = paths; path < paths + count; path++) {
         for (uint32_t index = 0; index < path->stretch_count; index++) {
             struct stretch stretch = path->stretches[index];
-            uint32_t *place =
-                map_slot(arena, &places, (uint64_t)stretch.block << 32 | stretch.first);
+            uint32_t *place = map_slot(arena, &places, (uint64_t)stretch.block << 32 | stretch.end);
             if (*place < merged.count) {
                 merged.items[*place].count =
                     saturating_add(merged.items[*place].count, stretch.count);
@@ -87,7 +86,8 @@ struct lines profile_lines(struct arena *arena, const struct program *program,
         const struct stretch *stretch = &stretches.items[index];
         const struct program_block *block = &program->blocks.items[stretch->block];
         const struct ir_block *span = &block->routine->function->blocks[block->block];
-        for (ir_ref insn = MAX(stretch->first, span->first); insn < span->end; insn++) {
+        ir_ref end = stretch->end ? stretch->end : span->end;
+        for (ir_ref insn = span->first; insn < end; insn++) {
             struct site site = {block->routine, insn};
             struct line_cost line = {.place = site_place(arena, site)};
             const struct place *last = lines.count ? &lines.items[lines.count - 1].place : NULL;

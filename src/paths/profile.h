@@ -4,7 +4,7 @@
 
 #include "paths/program.h"
 
-/* Without cycles. */
+/* Of its cycles, only those that site_cost() gives. */
 struct path_cost profile_cost(const struct program *program, const struct path *path);
 
 /* The lines that these paths run, summed, in the order of function, file and line. */

@@ -101,7 +101,9 @@ struct path_cost site_cost(struct site site)
     if (insn->op == OP_ARGUMENT || (routine->uncounted && routine->uncounted[site.insn]))
         return (struct path_cost){.unknown = 0};
     const ircost_cost *own = &routine->analysis->insns[site.insn].cost;
-    struct path_cost cost = {.of = {[METRIC_LATENCY] = own->latency,
+    int64_t unscheduled = MAX(MAX(own->latency, own->throughput) - LONGEST_SCHEDULED, 0);
+    struct path_cost cost = {.of = {[METRIC_CYCLES] = unscheduled,
+                                    [METRIC_LATENCY] = own->latency,
                                     [METRIC_THROUGHPUT] = own->throughput,
                                     [METRIC_INSNS] = saturating_multiply(own->insns, 1000),
                                     [METRIC_STEPS] = 1000},

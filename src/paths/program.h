@@ -6,6 +6,8 @@
 #include "model/analysis.h"
 #include "paths/path.h"
 
+#define LONGEST_SCHEDULED ((int64_t)UINT32_MAX) /* thousandths of a cycle, for one instruction */
+
 struct program_source {
     const struct ir_module *module; /* with every global and initializer, if it is to run */
     bool from_klee;                 /* it is assembly.ll, with KLEE's own additions */
@@ -27,7 +29,7 @@ struct routine {
 struct program_block {
     const struct routine *routine;
     uint32_t block;
-    struct path_cost cost; /* of one run, without cycles */
+    struct path_cost cost; /* of one run: the sum of site_cost() */
 };
 
 struct program {
@@ -50,7 +52,8 @@ ircost_status program_routine(struct program *program, uint32_t global,
 /* IR_NONE if there is none. */
 uint32_t program_global_named(const struct program *program, const char *name);
 
-/* What one run of the instruction adds to a path. A terminator carries its block's overheads. */
+/* What one run of the instruction adds to a path. A terminator carries its block's overheads. Its
+ * cycles are only those past LONGEST_SCHEDULED, which no trace has. */
 struct path_cost site_cost(struct site site);
 /* An instruction without a line of its own takes its nearest neighbour's in the block. */
 struct place site_place(struct arena *arena, struct site site);

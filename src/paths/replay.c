@@ -35,8 +35,8 @@ static struct stretch take_runs(struct machine *machine, uint32_t block)
     return stretch;
 }
 
-/* A block counts when it is entered, so what each frame had yet to run is taken back. Deep
- * recursion stops at the same few places, which are merged. */
+/* A block counts when it is entered, so the run of it that each frame stopped in becomes a shorter
+ * one. Deep recursion stops at the same few places, which are merged. */
 static void take_stretches(struct replayer *replayer, const struct state *state,
                            bool at_block_start, struct path *path)
 {
@@ -45,19 +45,24 @@ static void take_stretches(struct replayer *replayer, const struct state *state,
     struct arena *scratch = machine->terms.scratch;
     struct map stops = {0};
     VECTOR(struct stretch) stretches = {0};
-    for (uint32_t index = 0; index < recording->blocks.count; index++)
-        VECTOR_PUSH(scratch, stretches, take_runs(machine, recording->blocks.items[index]));
-    for (uint32_t depth = 0; state->steps && depth < state->frames.count; depth++) {
+    for (uint32_t depth = 0; depth < state->frames.count; depth++) {
         struct site site = frame_site(&state->frames.items[depth]);
         uint32_t block = site.routine->first_block + site.routine->function->insns[site.insn].block;
-        uint32_t first = at_block_start && depth + 1 == state->frames.count ? 0 : site.insn + 1;
-        uint32_t *stop = map_slot(scratch, &stops, (uint64_t)block << 32 | first);
+        if (!machine->runs.items[block])
+            continue; /* the entry's arguments could not be made */
+        machine->runs.items[block]--;
+        if (at_block_start && depth + 1 == state->frames.count)
+            continue;
+        uint32_t *stop = map_slot(scratch, &stops, (uint64_t)block << 32 | site.insn);
         if (*stop == MAP_ABSENT) {
             *stop = stretches.count;
-            VECTOR_PUSH(scratch, stretches, (struct stretch){block, first, 0});
+            VECTOR_PUSH(scratch, stretches, (struct stretch){block, site.insn + 1, 0});
         }
-        stretches.items[*stop].count--;
+        stretches.items[*stop].count++;
     }
+    for (uint32_t index = 0; index < recording->blocks.count; index++)
+        if (machine->runs.items[recording->blocks.items[index]])
+            VECTOR_PUSH(scratch, stretches, take_runs(machine, recording->blocks.items[index]));
     struct stretch *kept = ARENA_ARRAY(machine->arena, struct stretch, stretches.count);
     if (stretches.count)
         memcpy(kept, stretches.items, stretches.count * sizeof *kept);
@@ -88,7 +93,7 @@ static void describe_path(struct replayer *replayer, const struct state *state, 
     const struct text *output = &replayer->recording.output;
     path->status = status_of(replayer->ending);
     path->reason =
-        path->status == PATH_COMPLETED ? NULL : arena_format(arena, "%s", machine->reason);
+        path->status == PATH_COMPLETED ? NULL : arena_copy_string(arena, machine->reason);
     path->end = site_place(arena, state_site(state));
     path->has_result = machine->result.width != 0;
     if (path->has_result)
@@ -107,7 +112,8 @@ static void describe_path(struct replayer *replayer, const struct state *state, 
                    state->cells.items + frame->first_cell, 0);
     take_stretches(replayer, state, at_block_start, path);
     path->cost = profile_cost(machine->program, path);
-    path->cost.of[METRIC_CYCLES] = trace_cycles(&replayer->recording.trace);
+    path->cost.of[METRIC_CYCLES] =
+        saturating_add(path->cost.of[METRIC_CYCLES], trace_cycles(&replayer->recording.trace));
 }
 
 static bool can_resume(const struct replayer *replayer, const struct feed *feed)

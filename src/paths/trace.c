@@ -7,7 +7,7 @@ enum { MOST_SLOTS = 16, MOST_ITEMS = 250, FOLDING_DEPTH = 8 };
 
 static uint32_t clamp_time(int64_t time)
 {
-    return (uint32_t)MIN(MAX(time, 0), UINT32_MAX);
+    return (uint32_t)MIN(MAX(time, 0), LONGEST_SCHEDULED);
 }
 
 /* The share of its code that a terminator runs, in thousandths, and the overheads that it brings,
@@ -38,18 +38,20 @@ static void time_resources(struct arena *arena, const struct analysis *analysis,
     for (uint32_t at = priced->first_charge; at != IR_NONE; at = analysis->charges.items[at].next) {
         const struct charge *charge = &analysis->charges.items[at];
         const struct row *row = charge->row;
-        uops += ((int64_t)row->uops - row->size.insns) * charge->times;
+        uops = saturating_add(uops, ((int64_t)row->uops - row->size.insns) * charge->times);
         opaque |= row->calls != 0;
         for (uint32_t index = 0; index < row->port_use_count; index++) {
             struct port_use use = row->port_uses[index];
             /* Many uses are a few long ones, so that they still spread over their ports. */
             uint32_t copies = MIN(charge->times, (uint32_t)__builtin_popcountll(use.ports));
-            use.time = clamp_time(use.time * share / 1000 * charge->times / MAX(copies, 1));
+            use.time = clamp_time(saturating_multiply(use.time * share / 1000, charge->times) /
+                                  MAX(copies, 1));
             for (uint32_t copy = 0; copy < copies && uses.count < MOST_ITEMS; copy++)
                 VECTOR_PUSH(arena, uses, use);
         }
     }
-    int64_t issue = (saturating_multiply(MAX(uops, 0), share) + overheads) / width;
+    int64_t running = saturating_multiply(MAX(uops, 0), share); /* thousandths of a micro-op */
+    int64_t issue = saturating_add(running, overheads) / width;
     if (opaque || !uses.count || uses.count == MOST_ITEMS)
         issue = MAX(issue, saturating_multiply(priced->cost.throughput, share) / 1000);
     timing->uses = uses.items;
@@ -57,7 +59,7 @@ static void time_resources(struct arena *arena, const struct analysis *analysis,
     timing->issue = clamp_time(issue);
     timing->latency = clamp_time(priced->cost.latency);
     if (timing->issue || priced->cost.insns)
-        timing->slots = (uint8_t)MIN(MAX(uops * share / 1000, 1), MOST_SLOTS);
+        timing->slots = (uint8_t)MIN(MAX(running / 1000, 1), MOST_SLOTS);
 }
 
 /* The instruction whose code does the work of one that is folded. */

@@ -2,7 +2,7 @@
 #ifndef IRCOST_TARGET_ROW_LINE_H
 #define IRCOST_TARGET_ROW_LINE_H
 
-#include "target/reader.h"
+#include "target/draft.h"
 
 enum { MAX_LINE_TYPES = 128 };
 

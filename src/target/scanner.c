@@ -2,6 +2,7 @@
 
 #include "support/cost.h"
 
+#include "support/strings.h"
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -63,8 +64,7 @@ struct scanner scanner_within(const char *cursor, struct position at, ircost_err
 
 struct scanner scanner_open(const char *text, const char *file, ircost_error *error)
 {
-    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
-        text += 3;
+    text += byte_order_mark_length(text);
     return scanner_within(text, (struct position){file, 1, 1}, error);
 }
 
@@ -280,13 +280,7 @@ ircost_status scan_thousandths(struct scanner *scanner, int64_t low, int64_t hig
     const char *digits = start + (*start == '-');
     const char *at = digits;
     int64_t magnitude = 0;
-    for (; is_digit(*at) && magnitude < INT64_MAX / 100; at++)
-        magnitude = magnitude * 10 + (int64_t)(*at - '0') * 1000;
-    if (at > digits && *at == '.' && is_digit(at[1])) {
-        at++;
-        for (int64_t unit = 100; unit && is_digit(*at); unit /= 10)
-            magnitude += (*at++ - '0') * unit;
-    }
+    (void)thousandths_parse(&at, &magnitude);
     *value = digits > start ? -magnitude : magnitude;
     scanner->at = at;
     if (at > digits && !is_name_character(*at) && *value >= low && *value <= high)

@@ -46,8 +46,7 @@ bool shape_has_immediate(const struct shape *shape)
 {
     for (const struct shape_node *node = shape->nodes; node < shape->nodes + shape->node_count;
          node++)
-        if (node->kind == SHAPE_IMMEDIATE ||
-            (node->kind == SHAPE_ADDRESS && address_mode_of_key((uint32_t)node->code).offset))
+        if (shape_node_has_immediate(node))
             return true;
     return false;
 }

@@ -116,11 +116,17 @@ static inline bool shape_node_is_leaf(const struct shape_node *node)
     return node->kind != SHAPE_OPERATION && node->kind != SHAPE_IDIOM;
 }
 
+/* As a leaf, or in an address. */
+static inline bool shape_node_has_immediate(const struct shape_node *node)
+{
+    return node->kind == SHAPE_IMMEDIATE ||
+           (node->kind == SHAPE_ADDRESS && address_mode_of_key((uint32_t)node->code).offset);
+}
+
 /* Of an operation or an idiom. */
 const char *shape_node_name(const struct shape_node *node);
 const char *shape_node_signature(const struct shape_node *node);
 
-/* Whether it has imm, as a leaf or in an address. */
 bool shape_has_immediate(const struct shape *shape);
 bool shape_has_second_type(const struct shape *shape);
 

@@ -1,5 +1,6 @@
 #include "target/source_file.h"
 
+#include "support/strings.h"
 #include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -59,11 +60,6 @@ static size_t copy_names(const char *folder, const char *suffix, char *names, si
     return used;
 }
 
-static int compare_paths(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 const char *const *files_in_folder(struct arena *arena, const char *folder, const char *suffix)
 {
     char none = '\0';
@@ -75,7 +71,7 @@ const char *const *files_in_folder(struct arena *arena, const char *folder, cons
     for (const char *name = names; *name; name += strlen(name) + 1)
         VECTOR_PUSH(arena, paths, arena_format(arena, "%s/%s", folder, name));
     VECTOR_PUSH(arena, paths, NULL);
-    qsort((void *)paths.items, paths.count - 1, sizeof(const char *), compare_paths);
+    qsort((void *)paths.items, paths.count - 1, sizeof(const char *), compare_strings);
     return paths.items;
 }
 
@@ -87,7 +83,11 @@ ircost_status source_file_read(struct arena *arena, const char *path, struct sou
     if (strlen(text.chars) != text.length)
         return fail_with(error, IRCOST_BAD_TARGET,
                          "%s: the file holds a zero byte; expected text in UTF-8 or ASCII", path);
-    *file = (struct source_file){arena_copy_text(arena, path, strlen(path)), text.chars, false};
+    const char *carriage_return = strchr(text.chars, '\r');
+    if (carriage_return && carriage_return[1] && !strchr(text.chars, '\n'))
+        return fail_with(error, IRCOST_BAD_TARGET,
+                         "%s: its lines end in CR alone; expected LF or CRLF", path);
+    *file = (struct source_file){arena_copy_string(arena, path), text.chars, false};
     return IRCOST_OK;
 }
 
