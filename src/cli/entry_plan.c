@@ -186,7 +186,7 @@ enum exit_status plan_entry(struct session *session, const struct entry_flags *f
     for (uint32_t index = 0; index < argument_count(session); index++) {
         const struct ir_type *type = ir_type_of(entry, index);
         uint64_t size = type->kind == IR_TYPE_POINTER ? DEFAULT_BUFFER_BYTES : type->store_size;
-        if (entry->parameters && (entry->parameters[index].flags & IR_BYVAL))
+        if (entry->parameters && (entry->parameters[index].flags & (IR_BYVAL | IR_SRET)))
             size = ir_type(entry->module, entry->parameters[index].pointee)->size;
         made[index].name = names[index] ? names[index] : arena_format(arena, "arg%" PRIu32, index);
         made[index].size = made[index].free_size = (uint32_t)MIN(size, UINT32_MAX);

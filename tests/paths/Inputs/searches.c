@@ -70,3 +70,6 @@ int prepared(void)
     int turns = count_down(1000);
     return turns + count_down((unsigned)klee_range(0, 3, "number"));
 }
+
+struct large { int numbers[25]; };
+struct large large_result(int last) { return (struct large){.numbers[24] = last}; }
