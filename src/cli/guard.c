@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 #include <unistd.h>
@@ -20,6 +21,7 @@ enum {
     MEMORY_PER_BYTE = 256,
     BASE_SECONDS = 10,
     BYTES_PER_SECOND = 512 << 10,
+    PROBE_BYTES = 32 << 20,
     HANDLER_STACK_BYTES = 64 << 10,
 };
 
@@ -59,16 +61,28 @@ _Noreturn static void give_up(const char *what, const char *detail)
     _exit(EXIT_FAILED);
 }
 
+/* errno shows one large request that failed, but C++'s allocator can lose it. So also see whether
+ * any room is left, without touching a heap that may be corrupt. */
+static bool is_out_of_memory(void)
+{
+    if (errno == ENOMEM)
+        return true;
+    int zeros = open("/dev/zero", O_RDWR | O_CLOEXEC);
+    return mmap(NULL, PROBE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE, zeros, 0) == MAP_FAILED &&
+           errno == ENOMEM;
+}
+
 static void on_signal(int number)
 {
     if (number == SIGVTALRM)
         give_up("LLVM's reader ran past the time limit for a file of this size", "");
     if (!guard.reading)
-        give_up(errno == ENOMEM ? "out of memory"
-                                : "a crash after reading it; unless the file is damaged, this is a "
-                                  "bug in ircost or LLVM",
+        give_up(is_out_of_memory()
+                    ? "out of memory"
+                    : "a crash after reading it; unless the file is damaged, this is a "
+                      "bug in ircost or LLVM",
                 "");
-    if (errno == ENOMEM)
+    if (is_out_of_memory())
         give_up("LLVM's reader ran out of memory; the file is damaged or past a limit", "");
     give_up("LLVM's reader crashed; the file is damaged or nested too deeply", "");
 }

@@ -1,5 +1,7 @@
 #include "llvm/screen.h"
 
+#include "support/cost.h"
+#include "support/map.h"
 #include "support/strings.h"
 #include "llvm/import.h"
 
@@ -95,6 +97,54 @@ static ircost_status screen_limits(const char *name, const char *text, ircost_er
     return IRCOST_OK;
 }
 
+struct named_types {
+    const char *name, *text;
+    struct arena *arena;
+    struct map depth_by_name;
+    ircost_error *error;
+};
+
+/* Of the name that begins at a "%". */
+static size_t name_length(const char *name)
+{
+    if (name[1] != '"')
+        return 1 + strcspn(name + 1, " \t\r\n,=*({}[]<>");
+    size_t length = 2 + strcspn(name + 2, "\"\n");
+    return length + (name[length] == '"');
+}
+
+/* The deepest of the named types that the rest of the line holds, and does not just point to. */
+static uint32_t deepest_member(const struct named_types *types, const char *at)
+{
+    uint32_t deepest = 0;
+    while (*(at += strcspn(at, "%;\n")) == '%') {
+        size_t length = name_length(at);
+        uint32_t depth = map_get(&types->depth_by_name, hash_bytes(at, length));
+        at += length + strspn(at + length, " \t");
+        if (depth != MAP_ABSENT && *at && strchr(",}]>", *at))
+            deepest = MAX(deepest, depth);
+    }
+    return deepest;
+}
+
+/* Named types nest without brackets, and LLVM takes quadratic time over a long chain of them. */
+static ircost_status screen_named_types(void *context)
+{
+    struct named_types *types = context;
+    for (const char *at = types->text; at; at = strstr(at, "\n%")) {
+        at += *at == '\n';
+        size_t length = *at == '%' ? name_length(at) : 0;
+        if (!length || !has_prefix(at + length, " = type "))
+            continue;
+        uint32_t depth = 1 + deepest_member(types, at + length);
+        if (depth > IMPORT_MAX_NESTING)
+            return fail_at(types->error, position_in(types->name, types->text, at), IRCOST_LIMIT,
+                           "a type is past the nesting limit of %d levels", IMPORT_MAX_NESTING);
+        *map_slot(types->arena, &types->depth_by_name, hash_bytes(at, length)) = depth;
+    }
+    return IRCOST_OK;
+}
+
 ircost_status screen_text(const char *name, const char *bytes, size_t length, ircost_error *error)
 {
     if (strspn(bytes, " \t\r\n") == length)
@@ -102,7 +152,13 @@ ircost_status screen_text(const char *name, const char *bytes, size_t length, ir
     const char *what = other_format(bytes, length);
     if (what)
         return fail_with(error, IRCOST_BAD_INPUT, "%s: the file is %s", name, what);
-    return screen_limits(name, bytes, error);
+    TRY(screen_limits(name, bytes, error));
+    struct named_types types = {.name = name, .text = bytes, .arena = arena_new(), .error = error};
+    if (!types.arena)
+        return fail_with(error, IRCOST_NO_MEMORY, "%s: out of memory", name);
+    ircost_status status = arena_guard(types.arena, screen_named_types, &types, error);
+    arena_free(types.arena);
+    return status;
 }
 
 static const char *text_at(const char *text, struct position at)

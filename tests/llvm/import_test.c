@@ -235,9 +235,10 @@ static void limits_are_refused_by_name(void **state)
 {
     expect_limit("@g = external global i65537", "integer width limit");
     struct text chain = {.arena = *state};
-    text_add(&chain, "%t0 = type { i8 }\n");
-    for (int i = 1; i <= IMPORT_MAX_NESTING; i++)
+    /* Outermost first, which the reader's own check lets through. */
+    for (int i = IMPORT_MAX_NESTING; i > 0; i--)
         text_format(&chain, "%%t%d = type { %%t%d }\n", i, i - 1);
+    text_add(&chain, "%t0 = type { i8 }\n");
     text_format(&chain, "@g = external global %%t%d\n", IMPORT_MAX_NESTING);
     expect_limit(chain.chars, "nesting limit");
 }

@@ -53,6 +53,23 @@ static void text_past_a_limit_is_not_parsed(void **state)
     for (int i = 0; i < 50000; i++)
         text_add(&deep, "[1 x ");
     expect_refusal(deep.chars, deep.length, "nesting limit");
+    struct text chain = {.arena = *state};
+    text_add(&chain, "%\"t 0\" = type {i8}\n");
+    for (int i = 0; i < 2000; i++)
+        text_format(&chain, "%%\"t %d\" = type { i8, %%\"t %d\" }\n", i + 1, i);
+    expect_refusal(chain.chars, chain.length, "in:1001:1: a type is past the nesting limit");
+}
+
+static void a_chain_of_pointers_is_no_nesting(void **state)
+{
+    struct text chain = {.arena = *state};
+    text_add(&chain, "%t0 = type {i8}\n");
+    for (int i = 0; i < 2000; i++)
+        text_format(&chain, "%%t%d = type { %%t%d* }\n", i + 1, i);
+    struct loaded_module *loaded = NULL;
+    assert_int_equal(read_module_bytes("in", chain.chars, chain.length, 0, &loaded, NULL),
+                     IRCOST_OK);
+    loaded_module_free(loaded);
 }
 
 static void text_as_people_save_it(void **state)
@@ -93,6 +110,7 @@ int main(void)
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(invalid_code_has_a_position),
         ARENA_TEST(text_past_a_limit_is_not_parsed),
+        ARENA_TEST(a_chain_of_pointers_is_no_nesting),
         cmocka_unit_test(text_as_people_save_it),
         ARENA_TEST(lazy_bitcode_loads_what_is_asked_for),
     };
