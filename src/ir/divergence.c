@@ -8,8 +8,11 @@
 
 #include <string.h>
 
-/* Past this much spreading for each block, every phi is taken to diverge, which is always safe. */
+/* Past this much work for each block, every phi and everything that reads a value after its loop
+ * is taken to diverge, which is always safe. */
 enum { STEPS_PER_BLOCK = 256 };
+/* An edge that leaves more loops at once adds nothing to a wave's shares. */
+enum { MOST_LOOPS_LEFT = 32 };
 
 struct paint {
     uint32_t round; /* in which `colour` was given; an older one is no colour */
@@ -115,17 +118,24 @@ static struct spread begin_spread(struct search *search, uint32_t loop)
     return (struct spread){.loop = loop, .first = IR_NONE};
 }
 
-static void leave_loop_from(struct search *search, struct spread *spread, uint32_t loop,
-                            uint32_t from)
+static void mark_users_outside(struct search *search, uint32_t loop, const struct ir_block *block)
 {
     const struct flow *flow = search->flow;
-    const struct ir_block *block = &search->function->blocks[from];
     for (ir_ref insn = block->first; insn < block->end; insn++)
         for (uint32_t i = 0; i < flow_user_count(flow, insn); i++) {
             ir_ref user = flow_users(flow, insn)[i];
             if (!flow_in_loop(flow, loop, search->function->insns[user].block))
                 mark(search, user);
         }
+}
+
+static void leave_loop_from(struct search *search, struct spread *spread, uint32_t loop,
+                            uint32_t from)
+{
+    const struct flow *flow = search->flow;
+    const struct ir_block *block = &search->function->blocks[from];
+    search->steps_left -= search->steps_left != 0;
+    mark_users_outside(search, loop, block);
     for (uint32_t i = 0; i < block->successor_count; i++)
         if (!flow_in_loop(flow, loop, block->successors[i]))
             paint_edge(search, spread, block->successors[i], search->function->block_count + from);
@@ -140,7 +150,8 @@ static void part_lanes(struct search *search, uint32_t from)
     for (uint32_t i = 0; i < block->successor_count; i++)
         paint_edge(search, &spread, block->successors[i],
                    search->function->block_count + block->successors[i]);
-    for (spread_colours(search, &spread); spread.escapes && !search->parted[spread.loop];
+    for (spread_colours(search, &spread);
+         spread.escapes && !search->parted[spread.loop] && search->steps_left;
          spread_colours(search, &spread)) {
         uint32_t loop = spread.loop;
         search->parted[loop] = true;
@@ -181,8 +192,11 @@ const bool *find_divergence(struct arena *arena, const struct flow *flow, const 
         if (origins[insn] == LANES_DIFFER)
             mark(&search, insn);
     drain(&search);
-    for (uint32_t block = 0; !search.steps_left && block < function->block_count; block++)
+    for (uint32_t block = 0; !search.steps_left && block < function->block_count; block++) {
         mark_join(&search, block);
+        if (flow->blocks[block].loop != IR_NONE)
+            mark_users_outside(&search, flow->blocks[block].loop, &function->blocks[block]);
+    }
     drain(&search);
     for (uint32_t block = 0; block < function->block_count; block++)
         if (function->blocks[block].successor_count < 2)
@@ -196,9 +210,12 @@ static uint64_t share_within(const struct flow *wave, uint32_t loop, uint32_t bl
     uint32_t inner = wave->blocks[block].loop;
     if (inner == loop)
         return wave->blocks[block].share;
-    while (inner != IR_NONE && wave->loops[inner].parent != loop)
+    for (unsigned left = 0; inner != IR_NONE && left < MOST_LOOPS_LEFT; left++) {
+        if (wave->loops[inner].parent == loop)
+            return wave->loops[inner].share;
         inner = wave->loops[inner].parent;
-    return inner == IR_NONE ? 0 : wave->loops[inner].share;
+    }
+    return 0;
 }
 
 static uint64_t share_of_edges(const struct flow *wave, const bool *divergent, uint32_t loop,
@@ -207,10 +224,8 @@ static uint64_t share_of_edges(const struct flow *wave, const bool *divergent, u
     const struct ir_block *block = &wave->function->blocks[from];
     if (divergent[block->end - 1] || wave->blocks[from].loop != loop)
         return share_within(wave, loop, from);
-    uint64_t probability = 0;
-    for (uint32_t i = 0; i < block->successor_count; i++)
-        probability += block->successors[i] == to ? wave->blocks[from].probabilities[i] : 0;
-    return wave->blocks[from].share * probability / FLOW_CERTAIN;
+    return (uint64_t)wave->blocks[from].share * flow_arrival(wave, from, to).probability /
+           FLOW_CERTAIN;
 }
 
 const struct flow *flow_of_wave(struct arena *arena, const struct flow *flow, const bool *divergent)

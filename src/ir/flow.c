@@ -323,3 +323,18 @@ const struct flow *flow_analyze(struct arena *arena, const struct ir_function *f
     estimate_frequencies(arena, flow);
     return flow;
 }
+
+struct flow_arrival flow_arrival(const struct flow *flow, uint32_t from, uint32_t to)
+{
+    const struct flow_block *block = &flow->blocks[to];
+    for (uint32_t low = 0, high = block->predecessor_count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (block->predecessors[middle] == from)
+            return block->arrivals[middle];
+        if (block->predecessors[middle] < from)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return (struct flow_arrival){0};
+}

@@ -7,13 +7,20 @@
 
 #define FLOW_CERTAIN UINT32_C(65536) /* a probability or a share of 1 */
 
+/* All the edges from one block to another: several, where a switch's cases meet. */
+struct flow_arrival {
+    uint32_t probability; /* that the first block is left by one of them */
+    uint32_t edge_count;
+};
+
 struct flow_block {
     uint32_t predecessor_count;
-    const uint32_t *predecessors; /* reachable ones, each once */
-    uint32_t order;               /* place in reverse postorder; IR_NONE if unreachable */
-    uint32_t dominator;           /* the immediate one; IR_NONE for the entry */
-    uint32_t enter, leave;        /* its span in a walk of the dominator tree */
-    uint32_t loop;                /* the innermost; IR_NONE outside loops */
+    const uint32_t *predecessors;        /* reachable ones, each once, in the IR's order */
+    const struct flow_arrival *arrivals; /* from each of those */
+    uint32_t order;                      /* place in reverse postorder; IR_NONE if unreachable */
+    uint32_t dominator;                  /* the immediate one; IR_NONE for the entry */
+    uint32_t enter, leave;               /* its span in a walk of the dominator tree */
+    uint32_t loop;                       /* the innermost; IR_NONE outside loops */
     uint32_t share; /* of that loop's iterations, or of the function's calls, that come here */
     const uint32_t *probabilities; /* of each successor: by branch weights, or by heuristics */
 };
@@ -42,6 +49,9 @@ struct flow {
 };
 
 const struct flow *flow_analyze(struct arena *arena, const struct ir_function *function);
+
+/* Zeroed if `from` is not among the predecessors of `to`. */
+struct flow_arrival flow_arrival(const struct flow *flow, uint32_t from, uint32_t to);
 
 static inline bool flow_dominates(const struct flow *flow, uint32_t above, uint32_t below)
 {

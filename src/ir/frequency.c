@@ -138,10 +138,32 @@ static void find_probabilities(struct arena *arena, struct flow *flow)
     }
 }
 
-/* An edge, in the list of those that reach one block. */
-struct arrival {
-    uint32_t from, probability, next;
-};
+static void find_arrivals(struct arena *arena, struct flow *flow)
+{
+    const struct ir_function *function = flow->function;
+    uint32_t *ends = ARENA_RAW_ARRAY(arena, uint32_t, function->block_count); /* of those filled */
+    uint32_t *latest = ARENA_RAW_ARRAY(arena, uint32_t, function->block_count); /* predecessor */
+    uint32_t count = 0;
+    for (uint32_t block = 0; block < function->block_count; block++) {
+        ends[block] = count;
+        latest[block] = IR_NONE;
+        count += flow->blocks[block].predecessor_count;
+    }
+    struct flow_arrival *arrivals = ARENA_ARRAY(arena, struct flow_arrival, count);
+    for (uint32_t block = 0; block < function->block_count; block++)
+        flow->blocks[block].arrivals = arrivals + ends[block];
+    for (uint32_t from = 0; from < function->block_count; from++) {
+        if (flow->blocks[from].order == IR_NONE)
+            continue;
+        for (uint32_t edge = 0; edge < function->blocks[from].successor_count; edge++) {
+            uint32_t to = function->blocks[from].successors[edge];
+            ends[to] += latest[to] != from;
+            latest[to] = from;
+            arrivals[ends[to] - 1].probability += flow->blocks[from].probabilities[edge];
+            arrivals[ends[to] - 1].edge_count++;
+        }
+    }
+}
 
 /* A loop whose own shares are known runs `runs` iterations for each one of the loop `within`. */
 struct nesting {
@@ -151,32 +173,9 @@ struct nesting {
 
 struct sharing {
     struct flow *flow;
-    uint32_t *first_arrival; /* for each block; 0 ends a list */
-    struct arrival *arrivals;
     double *shares;
     struct nesting *nestings;
 };
-
-static void list_arrivals(struct arena *arena, struct sharing *sharing)
-{
-    const struct flow *flow = sharing->flow;
-    size_t edges = 1;
-    for (uint32_t place = 0; place < flow->reachable_count; place++)
-        edges += flow->function->blocks[flow->order[place]].successor_count;
-    sharing->arrivals = ARENA_ARRAY(arena, struct arrival, edges);
-    for (uint32_t place = 0, count = 1; place < flow->reachable_count; place++) {
-        uint32_t from = flow->order[place];
-        const struct ir_block *block = &flow->function->blocks[from];
-        for (uint32_t edge = 0; edge < block->successor_count; edge++) {
-            uint32_t *first = &sharing->first_arrival[block->successors[edge]];
-            sharing->arrivals[count] =
-                (struct arrival){.from = from,
-                                 .probability = flow->blocks[from].probabilities[edge],
-                                 .next = *first};
-            *first = count++;
-        }
-    }
-}
 
 /* Iterations of `inner` for each one of `outer`, shortening the path between them on the way. */
 static double runs_within(struct nesting *nestings, uint32_t inner, uint32_t outer)
@@ -199,13 +198,12 @@ static double arriving(struct sharing *sharing, uint32_t loop, uint32_t block, b
 {
     const struct flow_block *blocks = sharing->flow->blocks;
     double sum = 0;
-    for (uint32_t at = sharing->first_arrival[block]; at; at = sharing->arrivals[at].next) {
-        const struct arrival *edge = &sharing->arrivals[at];
-        const struct flow_block *from = &blocks[edge->from];
-        if (forward ? from->order < blocks[block].order
-                    : flow_in_loop(sharing->flow, loop, edge->from))
-            sum += sharing->shares[edge->from] * edge->probability / FLOW_CERTAIN *
-                   runs_within(sharing->nestings, from->loop, loop);
+    for (uint32_t at = 0; at < blocks[block].predecessor_count; at++) {
+        uint32_t from = blocks[block].predecessors[at];
+        if (forward ? blocks[from].order < blocks[block].order
+                    : flow_in_loop(sharing->flow, loop, from))
+            sum += sharing->shares[from] * blocks[block].arrivals[at].probability / FLOW_CERTAIN *
+                   runs_within(sharing->nestings, blocks[from].loop, loop);
     }
     return MIN(sum, 1);
 }
@@ -234,10 +232,8 @@ static void find_shares(struct arena *arena, struct flow *flow)
 {
     uint32_t count = flow->function->block_count;
     struct sharing sharing = {.flow = flow,
-                              .first_arrival = ARENA_ARRAY(arena, uint32_t, count),
                               .shares = ARENA_ARRAY(arena, double, count),
                               .nestings = ARENA_ARRAY(arena, struct nesting, flow->loop_count)};
-    list_arrivals(arena, &sharing);
     uint32_t *next = ARENA_ARRAY(arena, uint32_t, count);
     uint32_t *firsts = ARENA_ARRAY(arena, uint32_t, (size_t)flow->loop_count + 1);
     for (uint32_t list = 0; list <= flow->loop_count; list++)
@@ -269,5 +265,6 @@ static void find_shares(struct arena *arena, struct flow *flow)
 void estimate_frequencies(struct arena *arena, struct flow *flow)
 {
     find_probabilities(arena, flow);
+    find_arrivals(arena, flow);
     find_shares(arena, flow);
 }

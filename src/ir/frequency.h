@@ -4,7 +4,7 @@
 
 #include "ir/flow.h"
 
-/* Sets every block's `probabilities`, and the `share` of the reachable ones, which is never 0. */
+/* Sets every block's `probabilities` and `arrivals`, and each reachable one's `share`, never 0. */
 void estimate_frequencies(struct arena *arena, struct flow *flow);
 
 #endif

@@ -106,7 +106,7 @@ static uint64_t hash_term(uint64_t hash, const struct term *term)
 
 uint64_t affine_hash(const struct affine *form)
 {
-    uint64_t hash = hash_term(hash_mix(form->moving_base, (uint64_t)form->constant), &form->step);
+    uint64_t hash = hash_term(hash_pair(form->moving_base, (uint64_t)form->constant), &form->step);
     for (uint32_t at = 0; at < form->term_count; at++)
         hash = hash_term(hash, &form->terms[at]);
     return hash;

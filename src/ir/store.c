@@ -8,7 +8,7 @@ enum { LARGEST_ALIGNMENT = 16 };
 
 static uint64_t identity_of_type(const struct ir_type *type)
 {
-    uint64_t hash = hash_mix(hash_mix(1, type->kind), type_key(type->value));
+    uint64_t hash = hash_pair(type->kind, type_key(type->value));
     hash = hash_mix(hash, type->address_space);
     bool has_element = type->kind == IR_TYPE_VECTOR || type->kind == IR_TYPE_ARRAY;
     return has_element ? hash_mix(hash_mix(hash, type->element), type->count) : hash;
@@ -17,7 +17,7 @@ static uint64_t identity_of_type(const struct ir_type *type)
 static uint64_t identity_of_constant(const struct ir_constant *constant)
 {
     uint64_t content = constant->operand_count ? constant->operands[0] : constant->bits;
-    return hash_mix(hash_mix(hash_mix(1, constant->kind), constant->type), content);
+    return hash_mix(hash_pair(constant->kind, constant->type), content);
 }
 
 /* Wide numbers are told apart by their low word, so only those that it determines are interned. */

@@ -374,14 +374,14 @@ static void share_far_offset(struct lowering *lowering, ir_ref owner,
                                                            .type = result_type(lowering, base),
                                                            .has_immediate = true,
                                                            .immediate = chosen->far_offset});
-    need_shared(
-        lowering,
-        (struct shared_use){.key = hash_mix(hash_mix(11, base), (uint64_t)chosen->far_offset),
-                            .user = owner,
-                            .operand = base,
-                            .block = lowering->nodes[owner].block,
-                            .kind = SHARED_SCALED_INDEX},
-        &sum);
+    need_shared(lowering,
+                (struct shared_use){
+                    .key = hash_mix(key_of(KEY_FAR_OFFSET, base), (uint64_t)chosen->far_offset),
+                    .user = owner,
+                    .operand = base,
+                    .block = lowering->nodes[owner].block,
+                    .kind = SHARED_SCALED_INDEX},
+                &sum);
 }
 
 void use_address(struct lowering *lowering, ir_ref owner, const struct chosen_address *chosen,
@@ -395,7 +395,7 @@ void use_address(struct lowering *lowering, ir_ref owner, const struct chosen_ad
         if (chosen->row) {
             struct quote page = {.setup = chosen->row->setup};
             need_shared(lowering,
-                        (struct shared_use){.key = hash_mix(10, address->base),
+                        (struct shared_use){.key = key_of(KEY_SYMBOL_PAGE, address->base),
                                             .user = owner,
                                             .operand = IR_NONE,
                                             .block = block,

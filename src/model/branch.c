@@ -5,14 +5,6 @@
 
 enum { DEEPEST_CONDITION = 4 };
 
-static bool tests_for_zero(const struct lowering *lowering, const struct node *compare)
-{
-    int64_t limit;
-    return compare->what == OP_ICMP &&
-           (compare->variant == VARIANT_EQ || compare->variant == VARIANT_NE) &&
-           known_value(lowering, compare->operands[1], &limit) && limit == 0;
-}
-
 static bool sets_flags(const struct lowering *lowering, ir_ref value, uint32_t block)
 {
     if (ir_is_constant(value))

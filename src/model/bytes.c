@@ -100,8 +100,10 @@ static bool gather_loads(const struct lowering *lowering, ir_ref root, ir_ref va
     if (node->block != lowering->nodes[root].block || node->settled ||
         (value != root && flow_user_count(lowering->flow, value) != 1))
         return false;
-    if (node->what == OP_LOAD)
-        return add_byte(lowering, word, value, shift);
+    if (node->what == OP_LOAD) /* a store between two of them might change one */
+        return (!word->count ||
+                node->writes_before == lowering->nodes[word->accesses[0]].writes_before) &&
+               add_byte(lowering, word, value, shift);
     if (value != root)
         word->parts[word->part_count++] = value;
     if (node->what == OP_OR)

@@ -58,11 +58,11 @@ static void need_immediate(struct lowering *lowering, struct shared_use use, str
             return;
         if (type.bits == 1)
             bits &= 1;
-        use.key = hash_mix(4, (uint64_t)bits);
+        use.key = key_of(KEY_INTEGER, (uint64_t)bits);
         if (type.bits < MIN(32U, model->widest_integer))
             type = integer_type(MIN(32U, model->widest_integer));
     } else {
-        use.key = hash_mix(hash_mix(5, bits ? type_key(type) : 0), (uint64_t)bits);
+        use.key = hash_mix(key_of(KEY_OTHER_IMMEDIATE, bits ? type_key(type) : 0), (uint64_t)bits);
     }
     struct quote quote = price_constant(model, type, bits, lowering->size_level);
     need_shared(lowering, use, &quote);
@@ -72,7 +72,7 @@ void need_constant(struct lowering *lowering, ir_ref user, uint32_t block, ir_re
                    enum shared_kind kind)
 {
     struct value_type type = result_type(lowering, value);
-    struct shared_use use = {.key = hash_mix(6, value),
+    struct shared_use use = {.key = key_of(KEY_VALUE, value),
                              .user = user,
                              .operand = IR_NONE,
                              .block = block,

@@ -197,7 +197,8 @@ uint32_t extend_operand(struct lowering *lowering, ir_ref owner, ir_ref value, u
                                               model->half_word_extension == EXTEND_SIGN);
     struct quote quote = price_extension(model, sign ? OP_SEXT : OP_ZEXT, held, narrow);
     uint32_t block = lowering->nodes[owner].block;
-    uint32_t *last = map_slot(lowering->arena, &lowering->seen, hash_mix(hash_mix(3, value), sign));
+    uint32_t *last =
+        map_slot(lowering->arena, &lowering->seen, hash_mix(key_of(KEY_EXTENSION, value), sign));
     if (*last != block) {
         charge_quote(lowering, owner, &quote);
         count_habit(lowering, HABIT_NARROW_OPERAND, block, 1);

@@ -86,8 +86,9 @@ static bool claim_access(struct lowering *lowering, ir_ref gep, ir_ref pointer,
             model_address_row(lowering->model, access, mode, offset, node->type);
         const struct row *bare =
             model_address_row(lowering->model, access, (struct address_mode){0}, 0, node->type);
-        uint32_t *taken =
-            row && bare ? map_slot(lowering->arena, &lowering->seen, hash_mix(12, user)) : NULL;
+        uint32_t *taken = row && bare ? map_slot(lowering->arena, &lowering->seen,
+                                                 key_of(KEY_UPDATING_ACCESS, user))
+                                      : NULL;
         if (taken && *taken == MAP_ABSENT) {
             *taken = gep;
             charge_cost(lowering, gep, &(ircost_cost){.bytes = row->size.bytes - bare->size.bytes},

@@ -1,5 +1,6 @@
 /* Calls to the C library that the back end expands in place. */
 #include "model/address.h"
+#include "model/branch.h"
 #include "model/cover.h"
 
 #include <string.h>
@@ -35,7 +36,7 @@ static bool is_only_tested_for_zero(const struct lowering *lowering, ir_ref call
     if (flow_user_count(lowering->flow, call) != 1)
         return false;
     const struct node *user = &lowering->nodes[flow_users(lowering->flow, call)[0]];
-    return user->what == OP_ICMP && user->variant <= VARIANT_NE;
+    return tests_for_zero(lowering, user);
 }
 
 /* A short comparison for equality is loads and exclusive ors of one or two words. */

@@ -55,7 +55,7 @@ static void share_setup(struct lowering *lowering, ir_ref insn, struct code_size
 static uint64_t setup_identity(const struct lowering *lowering, ir_ref insn, const struct row *row)
 {
     const struct node *node = &lowering->nodes[insn];
-    uint64_t identity = row ? row_identity(row) : 2;
+    uint64_t identity = key_of(KEY_SETUP, row ? row_identity(row) : 0);
     for (uint32_t i = 0; i < MIN(node->operand_count, 3U); i++)
         if (ir_is_constant(node->operands[i]))
             identity = hash_mix(identity, node->operands[i]);
@@ -155,14 +155,10 @@ void count_rare_habit(struct lowering *lowering, enum habit habit, uint32_t bloc
 
 uint32_t edge_chance(const struct lowering *lowering, uint32_t from, uint32_t to)
 {
-    enum { MOST_SEARCHED = 8 };
-    const struct ir_block *at = &lowering->function->blocks[from];
-    if (lowering->blocks[from].only_edge != IR_NONE)
-        return FLOW_CERTAIN;
-    for (uint32_t i = 0; i < at->successor_count && at->successor_count <= MOST_SEARCHED; i++)
-        if (at->successors[i] == to)
-            return lowering->flow->blocks[from].probabilities[i];
-    return FLOW_CERTAIN / MAX(at->successor_count, 1U);
+    uint32_t only = lowering->blocks[from].only_edge;
+    if (only != IR_NONE)
+        return only == to ? FLOW_CERTAIN : 0;
+    return flow_arrival(lowering->flow, from, to).probability;
 }
 
 ir_ref new_term(struct lowering *lowering, ir_ref owner, operation what, struct value_type type,

@@ -67,6 +67,29 @@ struct block_state {
     const struct exit_test *exit_test; /* in place of its branch's own comparison; or NULL */
 };
 
+/* What a key stands for, among shared uses and in a lowering's `seen`. */
+enum key_kind {
+    KEY_INTEGER,
+    KEY_OTHER_IMMEDIATE,
+    KEY_VALUE,
+    KEY_SYMBOL_PAGE,
+    KEY_SCALED_INDEX,
+    KEY_FAR_OFFSET,
+    KEY_SETUP,
+    KEY_PATTERN_SETUP,
+    KEY_EXTENSION,
+    KEY_COMPARISON,
+    KEY_UPDATING_ACCESS,
+    KEY_VECTOR_HALF,
+    KEY_RESIZED_MASK,
+};
+
+/* hash_mix() adds any further parts. */
+static inline uint64_t key_of(enum key_kind kind, uint64_t subject)
+{
+    return hash_pair(kind, subject);
+}
+
 /* Something that is computed once for several users, if they are placed well. */
 enum shared_kind { SHARED_OPERAND, SHARED_ARGUMENT, SHARED_PHI_INPUT, SHARED_SCALED_INDEX };
 
@@ -113,7 +136,7 @@ struct lowering {
     bool has_dynamic_locals, has_arrays, passes_on_stack;
     VECTOR(struct shared_use) shared;
     VECTOR(struct plain_access) accesses;
-    struct map seen; /* facts that passes note for themselves, under keys of their own */
+    struct map seen; /* facts that passes note for themselves, by key_of() */
 };
 
 /* Adds to what an instruction pays. A quote's setup is hoisted or shared where it can be. */

@@ -10,7 +10,7 @@ static uint64_t place_key(const struct lowering *lowering, const struct plain_ac
                           int64_t distance)
 {
     const struct node *node = &lowering->nodes[access->insn];
-    uint64_t key = hash_mix(hash_mix(node->block, node->calls_before), access->address.base);
+    uint64_t key = hash_mix(hash_pair(node->block, node->calls_before), access->address.base);
     key = hash_mix(key, access->address.stream);
     key = hash_mix(hash_mix(key, node->what), type_key(node->type));
     return hash_mix(key, (uint64_t)access->address.offset + (uint64_t)distance);

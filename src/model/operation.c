@@ -38,7 +38,8 @@ static bool share_scaling(struct lowering *lowering, ir_ref owner, ir_ref term, 
     ir_ref index = resolve(lowering, node->operands[0], NULL);
     if (is_rebuilt(lowering, index) || is_term(lowering, index))
         return false;
-    uint64_t key = hash_mix(hash_mix(hash_mix(7, index), node->what), (uint64_t)factor);
+    uint64_t key =
+        hash_mix(hash_mix(key_of(KEY_SCALED_INDEX, index), node->what), (uint64_t)factor);
     struct request request = plain_request(lowering, term);
     request.has_immediate = true;
     request.immediate = factor;
@@ -81,7 +82,7 @@ static void note_keeping(struct lowering *lowering, ir_ref owner, const struct r
 /* Under this key, `seen` has the block that last made the comparison. */
 static uint64_t comparison_key(ir_ref comparison)
 {
-    return hash_mix(8, comparison);
+    return key_of(KEY_COMPARISON, comparison);
 }
 
 static void note_comparison(struct lowering *lowering, ir_ref owner, ir_ref inner)
@@ -100,7 +101,9 @@ void apply_match(struct lowering *lowering, ir_ref owner, ir_ref root, const str
                  uint32_t after)
 {
     const struct row *row = match->row;
-    uint64_t identity = hash_mix(hash_mix(9, row->shape), (uint64_t)match->immediate);
+    uint64_t identity =
+        hash_mix(hash_mix(key_of(KEY_PATTERN_SETUP, row->shape), type_key(row->type)),
+                 (uint64_t)match->immediate);
     if (row->setup.bytes && !match->immediate)
         charge_row(lowering, owner, row, match->times);
     else

@@ -132,14 +132,11 @@ static void add_wait(struct body *body, uint32_t item, ir_ref value, struct wait
         VECTOR_PUSH(body->arena, body->waits, wait);
 }
 
-/* A switch's edges count alike, so that none has to be searched for. */
-static uint64_t edge_share(const struct flow *flow, uint32_t from, uint32_t to)
+/* Of the iterations, for one of a phi's inputs, which it has for each edge. It is never 0. */
+static uint64_t input_share(const struct lowering *lowering, uint32_t from, uint32_t to)
 {
-    const struct ir_block *block = &flow->function->blocks[from];
-    uint64_t probability = block->successor_count > 2
-                               ? FLOW_CERTAIN / block->successor_count
-                               : flow->blocks[from].probabilities[block->successors[0] != to];
-    return probability * flow->blocks[from].share / FLOW_CERTAIN + 1;
+    uint64_t share = (uint64_t)edge_chance(lowering, from, to) * lowering->flow->blocks[from].share;
+    return share / FLOW_CERTAIN / MAX(flow_arrival(lowering->flow, from, to).edge_count, 1U) + 1;
 }
 
 static void add_phi_waits(struct body *body, uint32_t item)
@@ -152,9 +149,9 @@ static void add_phi_waits(struct body *body, uint32_t item)
     uint64_t total = 0;
     for (uint32_t at = 0; at < node->operand_count; at++)
         if (flow_in_loop(flow, body->loop, from[at]))
-            total += edge_share(flow, from[at], block);
+            total += input_share(body->lowering, from[at], block);
     for (uint32_t at = 0; total && at < node->operand_count; at++) {
-        uint64_t share = edge_share(flow, from[at], block) * FLOW_CERTAIN / total;
+        uint64_t share = input_share(body->lowering, from[at], block) * FLOW_CERTAIN / total;
         if (flow_in_loop(flow, body->loop, from[at]))
             add_wait(body, item, node->operands[at],
                      (struct wait){.distance = block == flow->loops[body->loop].header,

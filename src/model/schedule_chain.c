@@ -5,7 +5,11 @@
  * way round counts by its share. */
 #include "model/schedule_body.h"
 
+#include <stdlib.h>
+
 enum { SETTLING_ITERATIONS = 4 };
+/* Weighing a cycle by its branches takes a pass over the loop, so only the slowest are. */
+enum { MOST_CYCLES_WEIGHED = 64 };
 
 struct timing {
     int64_t done;
@@ -101,33 +105,60 @@ static void list_cycle(const struct body *body, const struct timing *timings,
     cost->chain_length = cycle->length;
 }
 
-void find_longest_chain(const struct body *body, struct arena *scratch, struct loop_cost *cost)
+typedef VECTOR(struct cycle) cycle_list;
+
+static cycle_list find_cycles(const struct body *body, struct arena *scratch,
+                              struct timing *timings)
 {
-    struct timing *timings = ARENA_ARRAY(scratch, struct timing, body->items.count);
-    bool branches = body->lowering->flow->loops[body->loop].block_count > 1;
-    int64_t *times = ARENA_ARRAY(scratch, int64_t, branches ? body->items.count : 0);
-    for (int iteration = 0; iteration < SETTLING_ITERATIONS; iteration++)
-        run_unlimited(body, timings);
-    struct cycle longest = {0};
+    cycle_list cycles = {0};
     for (uint32_t walk = 1; walk <= body->items.count; walk++) {
         uint32_t at = walk - 1;
         while (!timings[at].walk && timings[at].holder) {
             timings[at].walk = walk;
             at = timings[at].holder->item;
         }
-        if (timings[at].walk != walk)
-            continue;
-        struct cycle cycle = measure_cycle(timings, at);
-        int64_t time = cycle.latency / cycle.distance;
-        if (time > cost->chain && branches && cycle.distance == 1)
-            time = saturating_multiply(expected_latency(body, cycle.start, times),
-                                       least_share(body, timings, &cycle)) /
+        if (timings[at].walk == walk)
+            VECTOR_PUSH(scratch, cycles, measure_cycle(timings, at));
+    }
+    return cycles;
+}
+
+static int64_t time_of(const struct cycle *cycle)
+{
+    return cycle->latency / cycle->distance;
+}
+
+static int slowest_first(const void *left, const void *right)
+{
+    const struct cycle *a = left, *b = right;
+    if (time_of(a) != time_of(b))
+        return time_of(a) > time_of(b) ? -1 : 1;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+void find_longest_chain(const struct body *body, struct arena *scratch, struct loop_cost *cost)
+{
+    struct timing *timings = ARENA_ARRAY(scratch, struct timing, body->items.count);
+    bool branches = body->lowering->flow->loops[body->loop].block_count > 1;
+    int64_t *times = ARENA_RAW_ARRAY(scratch, int64_t, branches ? body->items.count : 0);
+    for (int iteration = 0; iteration < SETTLING_ITERATIONS; iteration++)
+        run_unlimited(body, timings);
+    cycle_list cycles = find_cycles(body, scratch, timings);
+    if (cycles.count > MOST_CYCLES_WEIGHED)
+        qsort(cycles.items, cycles.count, sizeof *cycles.items, slowest_first);
+    const struct cycle *longest = NULL;
+    for (uint32_t at = 0; at < MIN(cycles.count, MOST_CYCLES_WEIGHED); at++) {
+        const struct cycle *cycle = &cycles.items[at];
+        int64_t time = time_of(cycle);
+        if (time > cost->chain && branches && cycle->distance == 1)
+            time = saturating_multiply(expected_latency(body, cycle->start, times),
+                                       least_share(body, timings, cycle)) /
                    FLOW_CERTAIN;
         if (time > cost->chain) {
             cost->chain = time;
             longest = cycle;
         }
     }
-    if (longest.length)
-        list_cycle(body, timings, &longest, cost);
+    if (longest)
+        list_cycle(body, timings, longest, cost);
 }

@@ -21,7 +21,7 @@ static uint64_t signature(const struct lowering *lowering, ir_ref insn)
 {
     const struct ir_function *function = lowering->function;
     const struct node *node = &lowering->nodes[insn];
-    uint64_t hash = hash_mix(hash_mix(node->what, type_key(node->type)), node->variant);
+    uint64_t hash = hash_mix(hash_pair(node->what, type_key(node->type)), node->variant);
     if (node->what == OP_CALL)
         return hash_mix(hash, ir_is_constant(ir_call(function, insn)->callee)
                                   ? ir_call(function, insn)->callee

@@ -6,9 +6,6 @@
 #include "model/vector_mask.h"
 #include "model/vector_parts.h"
 
-/* Keys in the lowering's `seen`. */
-enum { SEEN_HALF = 100, SEEN_MASK };
-
 struct value_type whole_register(const struct model *model, struct value_type type)
 {
     struct legalized held = legalize_type(model, type);
@@ -150,7 +147,7 @@ static bool cover_upper_lane(struct lowering *lowering, ir_ref extract)
     struct value_type low = with_lanes(held, LOW_BITS / held.bits);
     uint64_t half = (uint64_t)lane / low.lanes;
     uint32_t *taken =
-        map_slot(lowering->arena, &lowering->seen, hash_mix(hash_mix(SEEN_HALF, source), half));
+        map_slot(lowering->arena, &lowering->seen, hash_mix(key_of(KEY_VECTOR_HALF, source), half));
     bool first = *taken == MAP_ABSENT;
     *taken = 0;
     int64_t latency = 0;
@@ -181,7 +178,7 @@ static void resize_mask(struct lowering *lowering, ir_ref user, ir_ref mask)
     if (from.bits == to.bits || !whole_register(lowering->model, from).lanes ||
         target_has_legal_type(lowering->model->target, with_lane_bits(from, 1)))
         return;
-    uint32_t *resized = map_slot(lowering->arena, &lowering->seen, hash_mix(SEEN_MASK, mask));
+    uint32_t *resized = map_slot(lowering->arena, &lowering->seen, key_of(KEY_RESIZED_MASK, mask));
     if (*resized == to.bits)
         return;
     *resized = to.bits;

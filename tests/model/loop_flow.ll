@@ -84,6 +84,27 @@ exit:
   ret float %sum.next
 }
 
+; A switch, two of whose cases go straight on: 4 + 8 * 12 / 16.
+; EXPECT skylake weighted_cases cycles=10 bound=chain
+define float @weighted_cases(float %k, i32 %which, i1 %again) {
+entry:
+  br label %loop
+loop:
+  %sum = phi float [0.0, %entry], [%sum.next, %latch]
+  %one = fadd float %sum, %k
+  switch i32 %which, label %more [i32 1, label %latch
+                                  i32 7, label %latch], !prof !{!"branch_weights", i32 12, i32 1, i32 3}
+more:
+  %two = fadd float %one, %k
+  %three = fadd float %two, %k
+  br label %latch
+latch:
+  %sum.next = phi float [%one, %loop], [%three, %more], [%one, %loop]
+  br i1 %again, label %loop, label %exit
+exit:
+  ret float %sum.next
+}
+
 ; Without weights, the two arms are alike: (4 + 12) / 2.
 ; EXPECT skylake unweighted cycles=8 bound=chain
 define float @unweighted(float %k, i1 %either, i1 %again) {
