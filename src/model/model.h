@@ -104,7 +104,7 @@ static inline bool allows_unaligned(const struct model *model)
     return !model_row(model, IDIOM_OPERATION(IDIOM_LOAD_UNALIGNED), model->word, NO_TYPE);
 }
 
-static inline bool is_comparison(operation what)
+static inline bool is_comparison(unsigned what)
 {
     return what == OP_ICMP || what == OP_FCMP;
 }
