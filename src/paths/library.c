@@ -144,7 +144,14 @@ void read_string(struct machine *machine, struct pointer pointer, uint64_t limit
     struct terms *terms = &machine->terms;
     struct span span = reach(machine, pointer, 1, FOR_READING);
     span = span_at(machine, span.slot, pin(machine, span.offset, "a string's address"));
-    uint64_t room = memory_object(&machine->state->memory, span.slot)->size - span.first;
+    const struct object *object = memory_object(&machine->state->memory, span.slot);
+    uint64_t room = object->size - span.first;
+    const char *start = (const char *)object->bytes + span.first;
+    uint64_t length = object->terms ? room : strnlen(start, MIN(limit, room));
+    if (length < room) {
+        text_add_bytes(text, start, length);
+        return;
+    }
     struct value goes_on = known(1, 1);
     bool ended = false;
     for (uint64_t index = 0; index < limit && (goes_on.term || goes_on.bits); index++) {
