@@ -4,6 +4,7 @@
 #include "ir/flow.h"
 
 #include "ir/frequency.h"
+#include "support/cost.h"
 
 /* A reachable block, numbered in depth-first preorder. */
 struct vertex {
@@ -268,21 +269,27 @@ static void describe_loops(struct builder *builder)
     }
 }
 
+/* Constants are filed under one further value, which spares a branch that is hard to predict. */
 static void list_users(struct builder *builder)
 {
     const struct ir_function *function = builder->function;
-    uint32_t *first = ARENA_ARRAY(builder->arena, uint32_t, (size_t)function->insn_count + 1);
-    for (ir_ref insn = 0; insn < function->insn_count; insn++)
-        for (uint32_t at = 0; at < function->insns[insn].operand_count; at++)
-            if (!ir_is_constant(ir_operands(function, insn)[at]))
-                first[ir_operands(function, insn)[at]]++;
-    for (ir_ref insn = 0; insn < function->insn_count; insn++)
+    const uint32_t count = function->insn_count;
+    uint32_t *first = ARENA_ARRAY(builder->arena, uint32_t, (size_t)count + 1);
+    for (ir_ref insn = 0; insn < count; insn++) {
+        const ir_ref *operand = ir_operands(function, insn);
+        for (const ir_ref *end = operand + function->insns[insn].operand_count; operand < end;
+             operand++)
+            first[MIN(*operand, count)]++;
+    }
+    for (ir_ref insn = 0; insn < count; insn++)
         first[insn + 1] += first[insn];
-    ir_ref *users = ARENA_ARRAY(builder->arena, ir_ref, first[function->insn_count]);
-    for (ir_ref insn = function->insn_count; insn-- > 0;)
-        for (uint32_t at = 0; at < function->insns[insn].operand_count; at++)
-            if (!ir_is_constant(ir_operands(function, insn)[at]))
-                users[--first[ir_operands(function, insn)[at]]] = insn;
+    ir_ref *users = ARENA_RAW_ARRAY(builder->arena, ir_ref, first[count]);
+    for (ir_ref insn = count; insn-- > 0;) {
+        const ir_ref *operand = ir_operands(function, insn);
+        for (const ir_ref *end = operand + function->insns[insn].operand_count; operand < end;
+             operand++)
+            users[--first[MIN(*operand, count)]] = insn;
+    }
     builder->flow->first_user = first;
     builder->flow->users = users;
 }

@@ -21,10 +21,8 @@ static bool wide_value_fits(const struct ir_constant *constant, uint32_t width)
     return true;
 }
 
-bool ir_immediate(const struct ir_module *module, ir_ref value, int64_t *bits)
+bool ir_other_immediate(const struct ir_module *module, ir_ref value, int64_t *bits)
 {
-    if (!ir_is_constant(value))
-        return false;
     const struct ir_constant *constant = ir_constant(module, value);
     if (constant->kind == IR_CONSTANT_SPLAT)
         constant = ir_constant(module, constant->operands[0]);

@@ -345,10 +345,8 @@ static inline uint32_t ir_block_of(const struct ir_function *function, const voi
 
 static inline int64_t sign_extend(uint64_t bits, uint32_t width)
 {
-    if (width == 0 || width >= 64)
-        return (int64_t)bits;
-    uint64_t sign = UINT64_C(1) << (width - 1);
-    return (int64_t)(((bits & (2 * sign - 1)) ^ sign) - sign);
+    unsigned unused = width < 64 ? -width & 63 : 0;
+    return (int64_t)(bits << unused) >> unused;
 }
 
 static inline uint64_t zero_extend(int64_t value, uint32_t width)
@@ -375,9 +373,21 @@ static inline bool is_power_of_two(int64_t value)
 /* The global whose address `value` is, through pointer casts; else NULL. */
 const struct ir_global *ir_global_of(const struct ir_module *module, ir_ref value);
 
+/* The part of ir_immediate() for constants other than narrow integers. */
+bool ir_other_immediate(const struct ir_module *module, ir_ref value, int64_t *bits);
+
 /* Whether `value` is an integer, a float, a null pointer or a splat of one, whose bits fit in 64.
  * If so they go to *bits, sign-extended from the lane's width. */
-bool ir_immediate(const struct ir_module *module, ir_ref value, int64_t *bits);
+static inline bool ir_immediate(const struct ir_module *module, ir_ref value, int64_t *bits)
+{
+    if (!ir_is_constant(value))
+        return false;
+    const struct ir_constant *constant = ir_constant(module, value);
+    if (constant->kind != IR_CONSTANT_INTEGER || constant->data)
+        return ir_other_immediate(module, value, bits);
+    *bits = sign_extend(constant->bits, ir_type(module, constant->type)->value.bits);
+    return true;
+}
 
 /* A GEP as base + offset + the sum of index * scale, visited term by term. */
 struct ir_gep_walk {

@@ -203,8 +203,7 @@ const struct row *model_immediate_row(const struct model *model, operation what,
 struct access_rows model_access_rows(const struct model *model, enum access access,
                                      struct value_type type)
 {
-    for (unsigned at = COMMON_INTEGERS; at-- > 0;)
-        if (same_type(type, integer_type(8U << at)))
-            return model->integer_accesses[access][at];
-    return find_access_rows(model, access, type);
+    unsigned place = common_integer_place(type);
+    return place < COMMON_INTEGERS ? model->integer_accesses[access][place]
+                                   : find_access_rows(model, access, type);
 }

@@ -37,8 +37,6 @@ struct access_rows {
     const struct row *plain;      /* of its own type, with no mode named */
 };
 
-enum { COMMON_INTEGERS = 4 }; /* i8, i16, i32 and i64 */
-
 struct pattern_table;
 
 struct model {

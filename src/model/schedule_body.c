@@ -113,10 +113,13 @@ static void note_folded_load(struct body *body, ir_ref load)
 
 static void add_block(struct body *body, const struct ir_block *block)
 {
+    ir_ref first_put_off = block->end - 1;
     for (ir_ref insn = block->first; insn + 1 < block->end; insn++)
-        if (!steps_last(body, insn))
+        if (steps_last(body, insn))
+            first_put_off = MIN(first_put_off, insn);
+        else
             add_item(body, insn);
-    for (ir_ref insn = block->first; insn < block->end; insn++)
+    for (ir_ref insn = first_put_off; insn < block->end; insn++)
         add_item(body, insn);
     for (ir_ref insn = block->first; insn < block->end; insn++)
         if (ir_op(body->lowering->function, insn) == OP_LOAD && !body->item_numbers[insn])

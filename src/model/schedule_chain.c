@@ -30,7 +30,8 @@ static void run_unlimited(const struct body *body, struct timing *timings)
         struct timing timing = {0};
         for (uint32_t at = 0; at < item->wait_count; at++) {
             const struct wait *wait = &body->waits.items[item->first_wait + at];
-            int64_t done = timings[wait->item].done + wait->latency / MAX(wait->distance, 1);
+            int64_t done = timings[wait->item].done +
+                           (wait->distance > 1 ? wait->latency / wait->distance : wait->latency);
             if (!timing.holder || done > timing.done)
                 timing = (struct timing){.done = done, .holder = wait};
         }

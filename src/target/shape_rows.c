@@ -169,6 +169,10 @@ static void publish(struct gathering *gathering)
             result->count++;
         }
     result->rows = rows;
+    for (unsigned place = 0; place < COMMON_INTEGERS; place++) {
+        uint32_t first = map_get(&result->first_rows, row_key(integer_type(8U << place), NO_TYPE));
+        result->on_integers[place] = first == MAP_ABSENT ? NULL : &rows[first];
+    }
     draft->row_count += gathering->count;
     atomic_store_explicit(&draft->target->shape_rows[gathering->reader.shape], result,
                           memory_order_release);

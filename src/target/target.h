@@ -102,7 +102,17 @@ struct target_identity {
     bool baseline;        /* for functions that name no processor */
 };
 
+enum { COMMON_INTEGERS = 4 }; /* i8, i16, i32 and i64 */
+
+/* Its place among those, or COMMON_INTEGERS for any other type. */
+static inline unsigned common_integer_place(struct value_type type)
+{
+    unsigned place = (unsigned)__builtin_ctz(type.bits >> 3 | 1U << COMMON_INTEGERS);
+    return same_type(type, integer_type(8U << place)) ? place : COMMON_INTEGERS;
+}
+
 struct shape_rows {
+    const struct row *on_integers[COMMON_INTEGERS]; /* with no U; a short cut past `first_rows` */
     uint32_t count;
     const struct row *rows;
     struct map first_rows; /* by row_key() */
@@ -200,6 +210,9 @@ static inline const struct row *target_rows(const struct target *target, uint32_
     if (shape == NO_SHAPE)
         return NULL;
     const struct shape_rows *rows = target_shape_rows(target, shape);
+    unsigned place = common_integer_place(type);
+    if (place < COMMON_INTEGERS && !second.kind && rows->on_integers[place])
+        return rows->on_integers[place];
     uint32_t first = map_get(&rows->first_rows, row_key(type, second));
     if (first != MAP_ABSENT)
         return &rows->rows[first];
