@@ -4,6 +4,7 @@
 #include "model/cover.h"
 
 enum { MOST_BYTES = 8, MOST_PARTS = 4 * MOST_BYTES };
+enum { FARTHEST_STORE = 8 * MOST_BYTES }; /* instructions from the first of a word to the last */
 
 /* Byte number `lanes[i]` of a word is at `offsets[i]` from `base`. */
 struct word {
@@ -162,7 +163,7 @@ bool cover_byte_stores(struct lowering *lowering, ir_ref last)
         return false;
     struct word word = {.source = IR_NONE};
     ir_ref first = function->blocks[lowering->nodes[last].block].first;
-    first = MAX(first, last > MOST_PARTS ? last - MOST_PARTS : 0);
+    first = MAX(first, last - MIN(last, FARTHEST_STORE));
     for (ir_ref insn = last + 1; insn-- > first;)
         if (opcode_has(function->insns[insn].op, TRAIT_READS | TRAIT_WRITES) &&
             (function->insns[insn].op != OP_STORE || !gather_store(lowering, insn, &word)))

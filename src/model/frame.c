@@ -4,11 +4,12 @@
 #include "target/row.h"
 
 enum { OUTGOING_BYTES = 16 }; /* taken to hold the arguments that go on the stack */
+enum { STACK_ALIGN = 16 };    /* the most that a calling convention promises */
 
 struct frame {
     uint32_t saved[BANKS];
     uint64_t bytes;
-    bool calls, calls_return, pointer;
+    bool calls, calls_return, pointer, realigned;
 };
 
 static uint32_t saved_registers(const struct lowering *lowering, const struct liveness *liveness,
@@ -37,7 +38,10 @@ static struct frame describe_frame(const struct lowering *lowering, const struct
     }
     if (lowering->passes_on_stack)
         frame.bytes += OUTGOING_BYTES;
-    frame.pointer = lowering->has_dynamic_locals || (function->attributes & IR_FRAME_POINTER) ||
+    frame.realigned =
+        lowering->local_align > STACK_ALIGN && lowering->model->target->wave_lanes <= 1;
+    frame.pointer = lowering->has_dynamic_locals || frame.realigned ||
+                    (function->attributes & IR_FRAME_POINTER) ||
                     ((function->attributes & IR_FRAME_POINTER_NONLEAF) && frame.calls);
     frame.saved[BANK_INTEGER] += frame.pointer;
     return frame;
@@ -109,6 +113,19 @@ static void add_frame_pointer(const struct lowering *lowering, ircost_cost *prol
     }
 }
 
+/* The stack pointer is rounded down, and so has to be restored from the frame pointer. */
+static void add_realignment(const struct lowering *lowering, ircost_cost *prologue)
+{
+    struct quote quote = price_operation(
+        lowering->model, &(struct request){.what = OP_AND,
+                                           .size_level = (uint8_t)lowering->size_level,
+                                           .type = lowering->model->word,
+                                           .has_immediate = true,
+                                           .immediate = -(int64_t)lowering->local_align});
+    ircost_cost cost = cost_with_setup(&quote);
+    cost_add(prologue, &cost);
+}
+
 /* Its row includes one va_start, which pays for itself. */
 static void add_register_save_area(struct lowering *lowering, ircost_cost *prologue)
 {
@@ -173,6 +190,8 @@ void charge_frame(struct lowering *lowering, const struct liveness *liveness, ui
     ircost_cost prologue = frame_end(lowering, &frame, false);
     if (frame.pointer)
         add_frame_pointer(lowering, &prologue);
+    if (frame.realigned)
+        add_realignment(lowering, &prologue);
     if (ir_type(module, ir_function_global(function)->value_type)->variadic && frame.bytes)
         add_register_save_area(lowering, &prologue);
     if ((function->attributes & IR_STACK_PROTECTOR_ALWAYS) ||

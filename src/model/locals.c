@@ -94,6 +94,7 @@ void place_locals(struct lowering *lowering)
                 node->what = IDIOM_OPERATION(IDIOM_FRAME_ADDRESS);
                 node->value = (int64_t)((lowering->local_bytes + align - 1) & ~(align - 1));
                 lowering->local_bytes = (uint64_t)node->value + bytes;
+                lowering->local_align = MAX(lowering->local_align, align);
                 lowering->has_arrays |=
                     ir_type(function->module, function->insns[insn].detail)->kind >= IR_TYPE_ARRAY;
             }

@@ -132,7 +132,7 @@ struct lowering {
     uint32_t term_count;
     ir_ref term_operands[MAX_TERMS][2];
     ir_ref locals_end; /* no alloca is here or later */
-    uint64_t local_bytes;
+    uint64_t local_bytes, local_align;
     bool has_dynamic_locals, has_arrays, passes_on_stack;
     VECTOR(struct shared_use) shared;
     VECTOR(struct plain_access) accesses;
