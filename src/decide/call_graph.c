@@ -1,5 +1,7 @@
 #include "decide/call_graph.h"
 
+#include "support/strings.h"
+
 #include <string.h>
 
 static bool has_feature(const char *list, const char *feature, size_t length)
@@ -29,11 +31,6 @@ static bool features_suffice(const struct ir_global *caller, const struct ir_glo
     return true;
 }
 
-static bool begins(const char *name, const char *prefix)
-{
-    return strncmp(name, prefix, strlen(prefix)) == 0;
-}
-
 static const char *obstacle_in(const struct ir_function *function, ir_ref insn)
 {
     const struct ir_insn *at = &function->insns[insn];
@@ -54,8 +51,8 @@ static const char *obstacle_in(const struct ir_function *function, ir_ref insn)
     if ((call->attributes & IR_NODUPLICATE) || (at->flags & IR_MUSTTAIL))
         return "the callee makes a call that cannot be copied";
     if (called && at->op == OP_INTRINSIC &&
-        (begins(called->name, "llvm.localescape") || begins(called->name, "llvm.coro.") ||
-         begins(called->name, "llvm.icall.branch.funnel")))
+        (has_prefix(called->name, "llvm.localescape") || has_prefix(called->name, "llvm.coro.") ||
+         has_prefix(called->name, "llvm.icall.branch.funnel")))
         return "the callee uses an intrinsic that is tied to its frame";
     return NULL;
 }

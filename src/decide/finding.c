@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { MOST_CITED_ROWS = 8, LONGEST_SENTENCE = 1024, LOCATION_REACH = 16 };
 
@@ -20,7 +19,7 @@ enum { MOST_CITED_ROWS = 8, LONGEST_SENTENCE = 1024, LOCATION_REACH = 16 };
 
 static const char *keep(const struct finding *finding, const char *text)
 {
-    return arena_copy_text(finding->arena, text, strlen(text));
+    return arena_copy_string(finding->arena, text);
 }
 
 /* Phis and much else have no line, so the next instruction that has one stands in. */

@@ -138,15 +138,14 @@ static void survey_access(struct arena *arena, struct loop_survey *survey, ir_re
     const struct ir_function *function = flow->function;
     ir_ref value = ir_op(function, insn) == OP_STORE ? ir_operands(function, insn)[0] : insn;
     struct affine form = address_form(survey, insn);
-    struct loop_access access = {
-        .insn = insn,
-        .pattern = is_inside(survey, accessed_address(function, insn)) ? ACCESS_SCATTERED
-                                                                       : ACCESS_INVARIANT,
-        .type = ir_is_constant(value) ? ir_constant(function->module, value)->type
-                                      : function->insns[value].type,
-        .stream = survey->accesses.count,
-        .conditional =
-            !flow_dominates(flow, function->insns[insn].block, flow->loops[survey->loop].latch)};
+    struct loop_access access = {.insn = insn,
+                                 .pattern = is_inside(survey, accessed_address(function, insn))
+                                                ? ACCESS_SCATTERED
+                                                : ACCESS_INVARIANT,
+                                 .type = ir_type_index(function, value),
+                                 .stream = survey->accesses.count,
+                                 .conditional = !flow_dominates(flow, function->insns[insn].block,
+                                                                flow->loops[survey->loop].latch)};
     if (form.step.times && form.step.value == IR_NONE && form.moving_base == IR_NONE) {
         access.pattern = ACCESS_STRIDED;
         access.stride = form.step.times;

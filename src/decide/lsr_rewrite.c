@@ -1,193 +1,6 @@
 /* Builds the solution's registers before the loop, steps them at the end of the latch, and gives
- * every site its formula. The old variables are left unused. No new instruction has a flag, so all
- * of the arithmetic wraps, as the forms do; and every address is an offset from its old base. */
-#include "decide/lsr_rewrite.h"
-
-/* A value, old or new; or nothing, which counts as 0, if `bits` is 0. */
-struct held {
-    ir_ref value;
-    uint32_t type;
-    uint32_t bits;
-    bool pointer;
-};
-
-/* A sum under construction, with its one pointer kept apart. */
-struct sum {
-    ir_ref before;
-    uint32_t bits;
-    struct held pointer, integer;
-};
-
-struct built {
-    uint32_t bits; /* the widest use's; 0 if the register is not in the solution */
-    struct held start, now, next;
-    bool replaces_phi;
-};
-
-struct emitter {
-    struct plan *plan;
-    const struct induction_problem *problem;
-    const struct flow_loop *loop;
-    struct built *registers;
-    ir_ref entry, turn; /* the terminators of the header's dominator and of the latch */
-    struct map *new_values;
-    struct map exit_marks;   /* by the block that the edge leaves */
-    struct map final_values; /* by the old value */
-    ir_ref latch_test;
-};
-
-static struct held old_value(const struct emitter *emitter, ir_ref value)
-{
-    const struct ir_function *function = emitter->plan->function;
-    const struct ir_type *type = ir_type_of(function, value);
-    return (struct held){.value = value,
-                         .type = (uint32_t)(type - function->module->types.items),
-                         .bits = type->value.bits,
-                         .pointer = type->kind == IR_TYPE_POINTER};
-}
-
-static uint64_t leaving_key(uint32_t block, ir_ref value)
-{
-    return (uint64_t)(block + 1) << 32 | value;
-}
-
-static bool is_first_value(const struct emitter *emitter, ir_ref value)
-{
-    return loop_defines(emitter->problem->recurrences->flow, emitter->problem->recurrences->loop,
-                        value);
-}
-
-/* A header phi stands for its first value, which depends on the edge that is being built for. A
- * loop that starts where an earlier one stopped must not keep that one's old variable alive. */
-static struct held invariant(const struct emitter *emitter, ir_ref value, ir_ref before)
-{
-    const struct ir_function *function = emitter->plan->function;
-    uint32_t block = function->insns[before].block;
-    if (is_first_value(emitter, value)) {
-        uint32_t at = 0;
-        while (ir_phi_blocks(function, value)[at] != block)
-            at++;
-        value = ir_operands(function, value)[at];
-    }
-    struct held held = old_value(emitter, value);
-    uint32_t replacement = map_get(emitter->new_values, leaving_key(block, value));
-    if (replacement != MAP_ABSENT)
-        held.value = replacement;
-    return held;
-}
-
-static struct held number(const struct emitter *emitter, uint32_t bits, int64_t value)
-{
-    uint32_t type = store_type(emitter->plan->store, integer_type(bits));
-    return (struct held){store_number(emitter->plan->store, type, value), type, bits, false};
-}
-
-static struct held compute(const struct emitter *emitter, ir_ref before, enum opcode op,
-                           uint32_t bits, ir_ref first, ir_ref second)
-{
-    uint32_t type = store_type(emitter->plan->store, integer_type(bits));
-    return (struct held){plan_insert(emitter->plan, before, op, type, first, second, IR_NONE), type,
-                         bits, false};
-}
-
-static struct held as_integer(const struct emitter *emitter, ir_ref before, struct held held,
-                              uint32_t bits, enum widening widening)
-{
-    if (!held.pointer && held.bits == bits)
-        return held;
-    enum opcode op = held.pointer             ? OP_PTRTOINT
-                     : held.bits > bits       ? OP_TRUNC
-                     : widening == WIDEN_SIGN ? OP_SEXT
-                                              : OP_ZEXT;
-    return compute(emitter, before, op, bits, held.value, IR_NONE);
-}
-
-static struct held offset_pointer(const struct emitter *emitter, ir_ref before, struct held pointer,
-                                  struct held bytes, uint32_t type)
-{
-    pointer.value = plan_offset(emitter->plan, before, type, pointer.value, bytes.value);
-    pointer.type = type;
-    return pointer;
-}
-
-static void add_integer(const struct emitter *emitter, struct sum *sum, struct held part,
-                        int64_t times)
-{
-    uint64_t size = magnitude(times);
-    bool subtracts = times < 0 && sum->integer.bits && !(size & (size - 1));
-    part = as_integer(emitter, sum->before, part, sum->bits, WIDEN_NONE);
-    if (times != 1 && !(subtracts && size == 1))
-        part = compute(emitter, sum->before, OP_MUL, sum->bits, part.value,
-                       number(emitter, sum->bits, subtracts ? (int64_t)size : times).value);
-    sum->integer = sum->integer.bits ? compute(emitter, sum->before, subtracts ? OP_SUB : OP_ADD,
-                                               sum->bits, sum->integer.value, part.value)
-                                     : part;
-}
-
-static void add_term(const struct emitter *emitter, struct sum *sum, const struct term *term)
-{
-    if (term->value == IR_NONE) {
-        add_integer(emitter, sum, number(emitter, sum->bits, term->times), 1);
-        return;
-    }
-    struct held part =
-        as_integer(emitter, sum->before, invariant(emitter, term->value, sum->before), sum->bits,
-                   term->widening);
-    if (term->by != IR_NONE) {
-        struct held by = as_integer(emitter, sum->before, invariant(emitter, term->by, sum->before),
-                                    sum->bits, term->by_widening);
-        part = compute(emitter, sum->before, OP_MUL, sum->bits, part.value, by.value);
-    }
-    add_integer(emitter, sum, part, term->times);
-}
-
-/* The constant comes last, where an address mode can take it. */
-static struct held finish(const struct emitter *emitter, struct sum *sum, int64_t constant)
-{
-    if (!sum->pointer.bits) {
-        if (constant || !sum->integer.bits)
-            add_integer(emitter, sum, number(emitter, sum->bits, constant), 1);
-        return sum->integer;
-    }
-    struct held result = sum->pointer;
-    if (sum->integer.bits)
-        result = offset_pointer(emitter, sum->before, result, sum->integer, result.type);
-    if (constant)
-        result = offset_pointer(emitter, sum->before, result, number(emitter, sum->bits, constant),
-                                result.type);
-    return result;
-}
-
-const struct term *pointer_base(const struct ir_function *function, const struct affine *form)
-{
-    const struct term *base = NULL;
-    for (uint32_t at = 0; at < form->term_count; at++) {
-        if (!is_pointer_term(function, &form->terms[at]))
-            continue;
-        if (base || form->terms[at].times != 1)
-            return NULL;
-        base = &form->terms[at];
-    }
-    return base;
-}
-
-/* The form's value in the first iteration, before the loop. Terms that add come before those that
- * subtract. */
-static struct held build_start(const struct emitter *emitter, const struct affine *form,
-                               uint32_t bits, ir_ref before)
-{
-    const struct term *base = pointer_base(emitter->plan->function, form);
-    struct sum sum = {.before = before, .bits = bits};
-    if (base) {
-        sum.pointer = invariant(emitter, base->value, before);
-        sum.bits = sum.pointer.bits;
-    }
-    for (int negative = 0; negative <= 1; negative++)
-        for (uint32_t at = 0; at < form->term_count; at++)
-            if (&form->terms[at] != base && (form->terms[at].times < 0) == negative)
-                add_term(emitter, &sum, &form->terms[at]);
-    return finish(emitter, &sum, form->constant);
-}
+ * every site its formula. The old variables are left unused. */
+#include "decide/lsr_emitter.h"
 
 static bool depends_on_entry(const struct emitter *emitter, const struct affine *form)
 {
@@ -227,10 +40,10 @@ static struct held build_step(const struct emitter *emitter, const struct affine
 {
     struct sum step = {.before = emitter->entry, .bits = now.bits};
     add_term(emitter, &step, &form->step);
-    struct held next =
-        now.pointer
-            ? offset_pointer(emitter, emitter->turn, now, step.integer, now.type)
-            : compute(emitter, emitter->turn, OP_ADD, now.bits, now.value, step.integer.value);
+    struct held next = now.pointer
+                           ? offset_pointer(emitter, emitter->turn, now, step.integer, now.type)
+                           : held_operation(emitter, emitter->turn, OP_ADD, now.bits, now.value,
+                                            step.integer.value);
     plan_name(emitter->plan, "lsr.next");
     return next;
 }
@@ -286,29 +99,11 @@ static void build_registers(const struct emitter *emitter,
     }
 }
 
-static void add_register(const struct emitter *emitter, struct sum *sum, struct held held,
-                         int64_t times)
-{
-    if (held.pointer)
-        sum->pointer = held;
-    else
-        add_integer(emitter, sum, held, times);
-}
-
 static struct held stepping_value(const struct emitter *emitter, const struct induction_use *use,
                                   const struct formula *formula)
 {
     const struct built *built = &emitter->registers[formula->stepping];
     return use->after_step ? built->next : built->now;
-}
-
-/* Pointers have types in old versions of LLVM. */
-static ir_ref as_type_of(const struct emitter *emitter, ir_ref before, struct held held, ir_ref old)
-{
-    uint32_t type = old_value(emitter, old).type;
-    if (!held.pointer || held.type == type)
-        return held.value;
-    return offset_pointer(emitter, before, held, number(emitter, held.bits, 0), type).value;
 }
 
 static ir_ref build_value(const struct emitter *emitter, const struct induction_use *use,
@@ -322,7 +117,7 @@ static ir_ref build_value(const struct emitter *emitter, const struct induction_
         add_register(emitter, &sum, emitter->registers[formula->fixed[at]].now, 1);
     add_register(emitter, &sum, stepping_value(emitter, use, formula), formula->scale);
     return as_type_of(emitter, before,
-                      finish(emitter, &sum, wrapping_add(formula->immediate, site->offset)),
+                      finish_sum(emitter, &sum, wrapping_add(formula->immediate, site->offset)),
                       site->value);
 }
 
@@ -341,8 +136,8 @@ static struct held widened_limit(const struct emitter *emitter, const struct ind
     struct sum sum = {.before = emitter->entry, .bits = built->start.bits};
     add_register(emitter, &sum, built->start, 1);
     add_integer(emitter, &sum, narrow, wrapping_multiply(formula->multiple, -sign));
-    return finish(emitter, &sum,
-                  emitter->problem->registers.items[formula->stepping].form.step.times);
+    return finish_sum(emitter, &sum,
+                      emitter->problem->registers.items[formula->stepping].form.step.times);
 }
 
 static void rewrite_test(const struct emitter *emitter, const struct induction_use *use,
@@ -352,10 +147,11 @@ static void rewrite_test(const struct emitter *emitter, const struct induction_u
     ir_ref compare = emitter->problem->sites.items[use->first_site].user;
     ir_ref branch = flow_users(emitter->problem->recurrences->flow, compare)[0];
     struct held tested = stepping_value(emitter, use, formula);
-    struct held limit = widens_test(use, formula) ? widened_limit(emitter, use, formula)
-                        : formula->fixed_count ? emitter->registers[formula->fixed[0]].now
-                                               : number(emitter, use->form.bits,
-                                                        wrapping_multiply(formula->immediate, -1));
+    struct held limit =
+        widens_test(use, formula) ? widened_limit(emitter, use, formula)
+        : formula->fixed_count
+            ? emitter->registers[formula->fixed[0]].now
+            : held_number(emitter, use->form.bits, wrapping_multiply(formula->immediate, -1));
     bool pointers = tested.pointer && tested.type == limit.type && tested.bits == use->form.bits;
     if (!widens_test(use, formula) && !pointers) {
         tested = as_integer(emitter, branch, tested, use->form.bits, WIDEN_NONE);

@@ -264,11 +264,15 @@ static inline const struct ir_type *ir_type(const struct ir_module *module, uint
     return &module->types.items[type];
 }
 
+static inline uint32_t ir_type_index(const struct ir_function *function, ir_ref value)
+{
+    return ir_is_constant(value) ? ir_constant(function->module, value)->type
+                                 : function->insns[value].type;
+}
+
 static inline const struct ir_type *ir_type_of(const struct ir_function *function, ir_ref value)
 {
-    const struct ir_module *module = function->module;
-    return ir_type(module, ir_is_constant(value) ? ir_constant(module, value)->type
-                                                 : function->insns[value].type);
+    return ir_type(function->module, ir_type_index(function, value));
 }
 
 static inline struct value_type ir_value_type(const struct ir_function *function, ir_ref value)

@@ -21,9 +21,7 @@ struct decoder {
 
 static const struct cell_layout *layout_of(struct decoder *decoder, ir_ref value)
 {
-    const struct ir_module *module = decoder->function->module;
-    uint32_t type = (uint32_t)(ir_type_of(decoder->function, value) - module->types.items);
-    return cell_layout(&decoder->machine->layouts, type);
+    return cell_layout(&decoder->machine->layouts, ir_type_index(decoder->function, value));
 }
 
 static void check_room(struct decoder *decoder, uint32_t cells)
@@ -226,7 +224,7 @@ static bool find_element(struct decoder *decoder, ir_ref insn, uint32_t *first, 
     const struct ir_insn *own = &function->insns[insn];
     const struct ir_type *whole = ir_type_of(function, ir_operands(function, insn)[0]);
     struct cell_layouts *layouts = &decoder->machine->layouts;
-    uint32_t type = (uint32_t)(whole - function->module->types.items);
+    uint32_t type = ir_type_index(function, ir_operands(function, insn)[0]);
     int64_t lane = 0;
     *first = 0;
     if (whole->kind != IR_TYPE_VECTOR)
