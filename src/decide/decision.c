@@ -6,7 +6,7 @@
 /* Inlining makes the code that the others look at. Strength reduction would hide a loop from the
  * vectorizer's cost, and nothing may simplify after constants have been hoisted. */
 const struct decision decisions[] = {
-    {"inline", THRESHOLD_INLINE, 12, .decide_program = decide_inline, .prepare = prepare_inline},
+    {"inline", THRESHOLD_INLINE, 24, .decide_program = decide_inline, .prepare = prepare_inline},
     {"thread", THRESHOLD_DUPLICATION, 8, .decide_function = decide_thread},
     {"speculate", THRESHOLD_SPECULATE, 1, .decide_function = decide_speculate},
     {"addresses", THRESHOLD_ADDRESSES, 1, .decide_function = decide_addresses},
@@ -17,7 +17,8 @@ const struct decision decisions[] = {
 
 const uint32_t decision_count = COUNT_OF(decisions);
 
-uint32_t decision_named(const char *name, size_t length)
+/* Its place in the table; decision_count if there is none. */
+static uint32_t decision_named(const char *name, size_t length)
 {
     uint32_t i = 0;
     while (i < decision_count &&

@@ -29,8 +29,6 @@ struct decision {
 extern const struct decision decisions[];
 extern const uint32_t decision_count;
 
-/* Its place in the table; decision_count if there is none. */
-uint32_t decision_named(const char *name, size_t length);
 /* A bit for each name in a list with commas between them. */
 ircost_status decisions_listed(const char *list, uint32_t *set, ircost_error *error);
 

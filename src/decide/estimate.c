@@ -25,6 +25,23 @@ void tally_add(struct tally *tally, const ircost_cost *cost, int64_t runs)
     tally->bytes = saturating_add(tally->bytes, saturating_multiply(cost->bytes, 1000));
 }
 
+struct tally tally_function(const struct analysis *analysis, bool with_frame)
+{
+    struct tally tally = {0};
+    int64_t width = MAX(analysis->model->target->issue_width, 1);
+    for (uint32_t i = 0; i < analysis->flow->reachable_count; i++) {
+        uint32_t block = analysis->flow->order[i];
+        ircost_cost cost = {.throughput = analysis->blocks[block].cost.throughput +
+                                          analysis->blocks[block].extra_insns / width};
+        tally_add(&tally, &cost, analysis->flow->blocks[block].share);
+    }
+    int64_t bytes = analysis->total.bytes - analysis->overheads[OVERHEAD_PADDING].bytes;
+    if (!with_frame)
+        bytes -= analysis->overheads[OVERHEAD_FRAME].bytes;
+    tally.bytes = saturating_multiply(bytes, 1000);
+    return tally;
+}
+
 void add_tally(struct finding *finding, bool chosen, const char *name, struct tally tally)
 {
     add_candidate(finding, chosen, "%s", name);

@@ -18,6 +18,8 @@ struct tally {
 
 /* Code that is there once and runs `runs` times in FLOW_CERTAIN. */
 void tally_add(struct tally *tally, const ircost_cost *cost, int64_t runs);
+/* One pass through the function. Loops count once, since inlining leaves their work as it is. */
+struct tally tally_function(const struct analysis *analysis, bool with_frame);
 /* Adds a candidate with both as its measures. */
 void add_tally(struct finding *finding, bool chosen, const char *name, struct tally tally);
 

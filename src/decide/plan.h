@@ -69,6 +69,24 @@ struct finding {
 
 typedef VECTOR(struct finding *) finding_list;
 
+/* Sizes are in thousandths of a byte. Whoever asks for a rehearsal leaves the results 0. */
+struct rehearsed_caller {
+    const void *origin;
+    const struct model *model;
+    uint32_t calls; /* that were inlined */
+    int64_t bytes_as_is, bytes_inlined;
+};
+
+/* A function inlined into some of its callers, one at a time, and the results optimized. */
+struct rehearsal {
+    const void *origin;
+    const struct model *model;
+    uint32_t site_count; /* in the whole program, when it was asked for */
+    uint32_t caller_count;
+    struct rehearsed_caller *callers;
+    int64_t bytes;
+};
+
 struct plan {
     struct arena *arena;         /* ends when the plan has been applied */
     struct arena *finding_arena; /* lasts */
@@ -78,12 +96,16 @@ struct plan {
     const char *decision;
     enum goal goal;
     int64_t threshold; /* thousandths; the target's for this decision and goal, or the user's */
+    bool asked_again;  /* in the round before */
     bool last_round;
+    bool may_rehearse;
+    const struct rehearsal *rehearsed; /* since the function last changed; or NULL */
 
     bool again; /* asks to decide again after the edits; this round's rejections are then dropped */
     uint32_t added_values, added_blocks;
     VECTOR(struct edit) edits;
-    VECTOR(struct edit) settled_edits; /* that stand for rejections, and are dropped with them */
+    VECTOR(struct edit) settled_edits;   /* that stand for rejections, and are dropped with them */
+    const struct rehearsal *to_rehearse; /* after the edits, for the next round; or NULL */
     finding_list findings;
 };
 

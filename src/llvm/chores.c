@@ -17,7 +17,8 @@
 #define WHOLE ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 #define HIDDEN_MARK "ircost-hidden"
 
-static const char *const marks[CHORE_COUNT] = {"ircost-inline", "ircost-simplify", "ircost-tidy"};
+static const char *const marks[CHORE_COUNT] = {"ircost-inline", "ircost-simplify", "ircost-tidy",
+                                               "ircost-optimize"};
 
 /* Nothing here copies code, as jump threading and redundancy elimination would. */
 static const char simplify_pipeline[] =
@@ -25,6 +26,12 @@ static const char simplify_pipeline[] =
     "tailcallelim,sccp,adce,simplifycfg<hoist-common-insts;sink-common-insts>," COMBINE ")";
 /* Nothing here changes a reachable branch, which might be one that was refused. */
 static const char tidy_pipeline[] = "function(mem2reg,instsimplify,dce)";
+/* What LLVM's own pipelines do around their inliner, less the work on loops. */
+static const char whole_module_pipeline[] = "ipsccp,globalopt,deadargelim,cgscc(function-attrs)";
+static const char optimize_pipeline[] =
+    "function(sroa,early-cse,jump-threading,correlated-propagation,simplifycfg," COMBINE ","
+    "aggressive-instcombine,tailcallelim,reassociate,gvn,sccp,bdce," COMBINE ",jump-threading,"
+    "adce,memcpyopt,dse,simplifycfg<hoist-common-insts;sink-common-insts>," COMBINE ")";
 
 static LLVMContextRef context_of(LLVMValueRef value)
 {
@@ -74,11 +81,15 @@ void leave_chore(LLVMValueRef function, enum chore chore)
     add_mark(function, marks[chore]);
 }
 
+bool is_call_to(LLVMValueRef insn, LLVMValueRef callee)
+{
+    return (LLVMIsACallInst(insn) || LLVMIsAInvokeInst(insn)) && LLVMGetCalledValue(insn) == callee;
+}
+
 void mark_for_inlining(LLVMValueRef call)
 {
     LLVMAddCallSiteAttribute(call, WHOLE, flag_for(call, "alwaysinline"));
     leave_chore(LLVMGetCalledValue(call), CHORE_INLINE);
-    leave_chore(LLVMGetBasicBlockParent(LLVMGetInstructionParent(call)), CHORE_SIMPLIFY);
 }
 
 void forbid_inlining(LLVMValueRef call)
@@ -131,8 +142,7 @@ static ircost_status inline_marked_calls(LLVMModuleRef module, ircost_error *err
 
 static bool is_marked_call(LLVMValueRef user, LLVMValueRef callee)
 {
-    return (LLVMIsACallInst(user) || LLVMIsAInvokeInst(user)) &&
-           LLVMGetCalledValue(user) == callee &&
+    return is_call_to(user, callee) &&
            LLVMGetCallSiteEnumAttribute(user, WHOLE, kind_of("alwaysinline"));
 }
 
@@ -223,6 +233,10 @@ ircost_status do_chores(LLVMModuleRef module, ircost_error *error)
         status = run_on_marked(module, CHORE_TIDY, tidy_pipeline, error);
     if (status == IRCOST_OK)
         status = run_on_marked(module, CHORE_SIMPLIFY, simplify_pipeline, error);
+    if (status == IRCOST_OK && any_has_mark(module, marks[CHORE_OPTIMIZE]))
+        status = run_passes(module, whole_module_pipeline, error);
+    if (status == IRCOST_OK)
+        status = run_on_marked(module, CHORE_OPTIMIZE, optimize_pipeline, error);
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         for (unsigned chore = 0; chore < CHORE_COUNT; chore++)
             take_mark(at, marks[chore]);

@@ -3,6 +3,7 @@
  * passes through a stack slot, which mem2reg later removes. */
 #include "llvm/editor.h"
 
+#include "llvm/copy.h"
 #include "llvm/importer.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -96,6 +97,13 @@ static LLVMValueRef first_after_phis(LLVMValueRef insn)
     return insn;
 }
 
+static void name_like(LLVMValueRef value, LLVMValueRef namesake)
+{
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(namesake, &length);
+    LLVMSetValueName2(value, name, length);
+}
+
 struct slot {
     LLVMValueRef value;
     LLVMValueRef address; /* NULL until it is needed */
@@ -108,9 +116,7 @@ static LLVMValueRef reload(const struct editor *editor, struct slot *slot, LLVMV
     if (!slot->address) {
         place_before(editor, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(editor->function)));
         slot->address = LLVMBuildAlloca(editor->builder, LLVMTypeOf(slot->value), "");
-        size_t length = 0;
-        const char *name = LLVMGetValueName2(slot->value, &length);
-        LLVMSetValueName2(slot->address, name, length);
+        name_like(slot->address, slot->value);
         place_before(editor, first_after_phis(LLVMGetNextInstruction(slot->value)));
         LLVMBuildStore(editor->builder, slot->value, slot->address);
     }
@@ -155,27 +161,6 @@ static void demote(const struct editor *editor, LLVMValueRef value)
     }
 }
 
-struct copies {
-    struct map places;
-    VECTOR(LLVMValueRef) values;
-};
-
-static void record_copy(struct arena *arena, struct copies *copies, LLVMValueRef original,
-                        LLVMValueRef copy)
-{
-    size_t length = 0;
-    const char *name = LLVMGetValueName2(original, &length);
-    LLVMSetValueName2(copy, name, length);
-    *map_slot(arena, &copies->places, pointer_key(original)) = copies->values.count;
-    VECTOR_PUSH(arena, copies->values, copy);
-}
-
-static LLVMValueRef copy_of(const struct copies *copies, LLVMValueRef value)
-{
-    uint32_t place = map_get(&copies->places, pointer_key(value));
-    return place == MAP_ABSENT ? value : copies->values.items[place];
-}
-
 static LLVMValueRef copy_phi(const struct editor *editor, LLVMValueRef phi,
                              const struct map *arriving)
 {
@@ -191,8 +176,7 @@ static LLVMValueRef copy_instruction(const struct editor *editor, LLVMValueRef i
 {
     LLVMValueRef copy = LLVMInstructionClone(insn);
     LLVMInsertIntoBuilder(editor->builder, copy);
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(copy); i++)
-        LLVMSetOperand(copy, i, copy_of(copies, LLVMGetOperand(copy, i)));
+    use_copies(copy, copies);
     return copy;
 }
 
@@ -207,9 +191,10 @@ static struct copies copy_block(const struct editor *editor, LLVMBasicBlockRef b
         if (is_debug_intrinsic(at))
             continue;
         LLVMSetCurrentDebugLocation2(editor->builder, LLVMInstructionGetDebugLoc(at));
-        record_copy(editor->arena, &copies, at,
-                    LLVMIsAPHINode(at) ? copy_phi(editor, at, arriving)
-                                       : copy_instruction(editor, at, &copies));
+        LLVMValueRef copy = LLVMIsAPHINode(at) ? copy_phi(editor, at, arriving)
+                                               : copy_instruction(editor, at, &copies);
+        name_like(copy, at);
+        record_copy(editor->arena, &copies, at, copy);
     }
     return copies;
 }

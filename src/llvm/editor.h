@@ -15,10 +15,12 @@ enum chore {
     CHORE_INLINE, /* some calls to it are to be inlined, and it deleted if that leaves it unused */
     CHORE_SIMPLIFY, /* it is to be simplified as a compiler would */
     CHORE_TIDY,     /* it has copied blocks, whose values pass through stack slots */
+    CHORE_OPTIMIZE, /* it is to become what a compiler would make of it; others may change too */
     CHORE_COUNT
 };
 
 void leave_chore(LLVMValueRef function, enum chore chore);
+bool is_call_to(LLVMValueRef insn, LLVMValueRef callee);
 /* For a direct call. */
 void mark_for_inlining(LLVMValueRef call);
 void forbid_inlining(LLVMValueRef call);

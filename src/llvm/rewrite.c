@@ -3,8 +3,12 @@
 #include "llvm/rewrite.h"
 
 #include "llvm/editor.h"
-#include "llvm/import.h"
+#include "llvm/importer.h"
 #include "llvm/read.h"
+#include "llvm/rehearse.h"
+
+/* Each batch of rehearsals costs a copy of the module and a few passes over it. */
+enum { MOST_BATCHES = 4 };
 
 struct driver {
     struct arena *arena;
@@ -13,6 +17,7 @@ struct driver {
     finding_list *findings;
     ircost_error *error;
     LLVMBuilderRef builder;
+    struct map places; /* of the functions in the input, by a hash of their names */
 
     const struct decision *decision;
     uint32_t round; /* from 1; 0 is for the decision's `prepare` */
@@ -20,7 +25,13 @@ struct driver {
     struct importer *importer;
     struct map wanted; /* functions that asked for this round, which the first needs none to do */
     struct map again;  /* and those that ask for the next */
+    struct rehearsals rehearsals;
 };
+
+static bool asked_again(const struct driver *driver, const struct ir_global *global)
+{
+    return map_get(&driver->wanted, pointer_key(global->origin)) != MAP_ABSENT;
+}
 
 static ircost_status new_plan(struct driver *driver, const struct ir_function *function,
                               struct plan *plan)
@@ -35,6 +46,9 @@ static ircost_status new_plan(struct driver *driver, const struct ir_function *f
                           .last_round = driver->round == driver->decision->rounds};
     TRY(options->model_for(options->context, function->module, ir_function_global(function),
                            &plan->model, driver->error));
+    plan->asked_again = asked_again(driver, ir_function_global(function));
+    plan->may_rehearse = !plan->last_round && driver->rehearsals.batches < MOST_BATCHES;
+    plan->rehearsed = rehearsal_of(&driver->rehearsals, ir_function_global(function)->origin);
     if (!options->has_goal)
         plan->goal = function->attributes & (IR_OPTSIZE | IR_MINSIZE) ? GOAL_SIZE : GOAL_SPEED;
     plan->threshold = options->overrides[threshold]
@@ -49,8 +63,7 @@ static bool takes_part(const struct driver *driver, const struct ir_global *glob
         return true;
     return global->linkage != IR_LINK_AVAILABLE &&
            !(global->attributes & (IR_OPTNONE | IR_NAKED)) &&
-           (driver->round == 1 ||
-            map_get(&driver->wanted, (uintptr_t)global->origin) != MAP_ABSENT);
+           (driver->round == 1 || asked_again(driver, global));
 }
 
 static uint32_t count_uses(LLVMValueRef value)
@@ -112,9 +125,9 @@ static void carry_out(struct driver *driver, struct plan *plan, bool again)
     for (uint32_t i = 0; i < plan->findings.count; i++)
         if (!again || plan->findings.items[i]->accepted)
             VECTOR_PUSH(driver->arena, *driver->findings, plan->findings.items[i]);
-    if (again)
+    if (again && plan->again)
         *map_slot(driver->arena, &driver->again,
-                  (uintptr_t)ir_function_global(plan->function)->origin) = 0;
+                  pointer_key(ir_function_global(plan->function)->origin)) = 0;
     apply_plan(plan, driver->builder);
 }
 
@@ -139,6 +152,7 @@ static void decide_whole(struct driver *driver, struct program *program)
     for (struct plan *plan = program->plans; plan < program->plans + program->count; plan++) {
         if (!driver->round && plan->again)
             leave_chore(ir_function_global(plan->function)->origin, CHORE_SIMPLIFY);
+        rehearsals_note(driver->arena, &driver->rehearsals, plan);
         carry_out(driver, plan, again);
     }
 }
@@ -171,6 +185,8 @@ static ircost_status take_decision(struct driver *driver, const struct decision 
         TRY(do_chores(driver->module, driver->error));
         if (driver->round && !driver->again.count)
             return IRCOST_OK;
+        TRY(rehearse(driver->arena, &driver->rehearsals, driver->module,
+                     driver->options->pointer_bits, driver->error));
     }
 }
 
@@ -185,10 +201,33 @@ static ircost_status check_targets(void *context)
     const struct ir_module *module = importer_module(driver->importer);
     for (uint32_t i = 0; i < definitions.count; i++) {
         const struct model *model = NULL;
-        TRY(options->model_for(options->context, module,
-                               &module->globals.items[definitions.globals[i]], &model,
-                               driver->error));
+        const struct ir_global *global = &module->globals.items[definitions.globals[i]];
+        TRY(options->model_for(options->context, module, global, &model, driver->error));
+        uint32_t place = driver->places.count;
+        *map_slot(driver->arena, &driver->places, hash_string(global->name)) = place;
     }
+    return IRCOST_OK;
+}
+
+static uint32_t place_of(const struct driver *driver, const struct finding *finding)
+{
+    return MIN(map_get(&driver->places, hash_string(finding->function)), driver->places.count);
+}
+
+/* By function, in the input's order; those of one function stay in the order they were made. */
+static ircost_status sort_findings(void *context)
+{
+    const struct driver *driver = context;
+    finding_list *findings = driver->findings;
+    uint32_t *starts = ARENA_ARRAY(driver->arena, uint32_t, (size_t)driver->places.count + 2);
+    struct finding **sorted = ARENA_ARRAY(driver->arena, struct finding *, findings->count);
+    for (uint32_t i = 0; i < findings->count; i++)
+        starts[place_of(driver, findings->items[i]) + 1]++;
+    for (uint32_t place = 0; place < driver->places.count; place++)
+        starts[place + 1] += starts[place];
+    for (uint32_t i = 0; i < findings->count; i++)
+        sorted[starts[place_of(driver, findings->items[i])]++] = findings->items[i];
+    *findings = (finding_list){sorted, findings->count, findings->count};
     return IRCOST_OK;
 }
 
@@ -210,5 +249,6 @@ ircost_status rewrite_module(struct arena *arena, LLVMModuleRef module,
             status = take_decision(&driver, &decisions[i]);
     LLVMDisposeBuilder(driver.builder);
     TRY(status);
+    TRY(arena_guard(arena, sort_findings, &driver, error));
     return verify_module(module, "a fault in ircost broke the result", error);
 }
