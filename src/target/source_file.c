@@ -52,7 +52,7 @@ static size_t copy_names(const char *folder, const char *suffix, char *names, si
         size_t size = strlen(entry->d_name) + 1;
         if (entry->d_name[0] == '.' || !has_suffix(entry->d_name, suffix))
             continue;
-        if (used + size <= room)
+        if (names && used + size <= room)
             memcpy(names + used, entry->d_name, size);
         used += size;
     }
@@ -62,8 +62,7 @@ static size_t copy_names(const char *folder, const char *suffix, char *names, si
 
 const char *const *files_in_folder(struct arena *arena, const char *folder, const char *suffix)
 {
-    char none = '\0';
-    size_t room = copy_names(folder, suffix, &none, 0);
+    size_t room = copy_names(folder, suffix, NULL, 0);
     char *names = ARENA_ARRAY(arena, char, room + 1);
     if (room)
         (void)copy_names(folder, suffix, names, room);
