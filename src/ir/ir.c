@@ -1,5 +1,17 @@
 #include "ir/ir.h"
 
+#include "support/cost.h"
+
+void ir_index_origins(struct arena *arena, struct ir_function *function)
+{
+    enum { SLOTS_PER_ORIGIN = 4 };
+    uint32_t count = function->insn_count + function->block_count;
+    function->place_count = (uint32_t)MIN((uint64_t)SLOTS_PER_ORIGIN * count + 1, UINT32_MAX);
+    function->places = ARENA_ARRAY(arena, uint32_t, function->place_count);
+    for (uint32_t place = 0; place < count; place++)
+        *ir_origin_slot(function, function->origins[place]) = place + 1;
+}
+
 const struct ir_global *ir_global_of(const struct ir_module *module, ir_ref value)
 {
     if (!ir_is_constant(value))

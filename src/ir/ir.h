@@ -17,7 +17,6 @@
  * IR_CONSTANT set. */
 typedef uint32_t ir_ref;
 #define IR_CONSTANT UINT32_C(0x80000000)
-#define IR_BLOCK UINT32_C(0x80000000) /* in a function's `places` */
 
 enum ir_type_kind {
     IR_TYPE_VOID,
@@ -239,8 +238,10 @@ struct ir_function {
     struct ir_call *calls;
     int32_t *words;        /* lists, each a count and that many items; -1 is an undefined lane */
     struct ir_name *names; /* of each instruction; NULL unless imported */
-    void **origins;        /* of each instruction */
-    struct map places; /* from an origin to its instruction, or to its block with IR_BLOCK set */
+    void **origins;        /* of each instruction, and then of each block */
+    /* A hash table of places in `origins`, each plus 1. It holds no keys, and so stays in cache. */
+    uint32_t *places;
+    uint32_t place_count; /* 0 unless imported */
 };
 
 static inline bool ir_is_constant(ir_ref value)
@@ -334,17 +335,29 @@ static inline const struct ir_global *ir_function_global(const struct ir_functio
     return &function->module->globals.items[function->global];
 }
 
-/* The instruction or the argument with this origin; IR_NONE if the function has none. */
+/* Makes `places` from `origins`. */
+void ir_index_origins(struct arena *arena, struct ir_function *function);
+
+/* The slot of `places` that holds the origin, or else the empty one where it would go. */
+static inline uint32_t *ir_origin_slot(const struct ir_function *function, const void *origin)
+{
+    uint32_t at = hash_slot((uintptr_t)origin, function->place_count);
+    while (function->places[at] && function->origins[function->places[at] - 1] != origin)
+        at = at + 1 < function->place_count ? at + 1 : 0;
+    return &function->places[at];
+}
+
+/* The instruction or the argument of an imported function with this origin; else IR_NONE. */
 static inline ir_ref ir_insn_of(const struct ir_function *function, const void *origin)
 {
-    uint32_t place = map_get(&function->places, (uintptr_t)origin);
-    return place & IR_BLOCK ? IR_NONE : place;
+    uint32_t place = *ir_origin_slot(function, origin) - 1;
+    return place < function->insn_count ? place : IR_NONE;
 }
 
 static inline uint32_t ir_block_of(const struct ir_function *function, const void *origin)
 {
-    uint32_t place = map_get(&function->places, (uintptr_t)origin);
-    return place != MAP_ABSENT && (place & IR_BLOCK) ? place & ~IR_BLOCK : IR_NONE;
+    uint32_t place = *ir_origin_slot(function, origin);
+    return place > function->insn_count ? place - 1 - function->insn_count : IR_NONE;
 }
 
 static inline int64_t sign_extend(uint64_t bits, uint32_t width)

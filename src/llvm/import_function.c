@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* For a body and its analysis, which then lie in one piece of memory. */
-enum { USUAL_BYTES_PER_INSN = 300 };
+enum { USUAL_BYTES_PER_INSN = 280 };
 
 struct body {
     struct importer *importer;
@@ -85,18 +85,17 @@ static void allocate_arrays(struct body *body)
     arena_reserve(arena, (size_t)USUAL_BYTES_PER_INSN * function->insn_count);
     function->parameters = ARENA_ARRAY(arena, struct ir_parameter, function->argument_count);
     function->insns = ARENA_RAW_ARRAY(arena, struct ir_insn, function->insn_count);
-    function->origins = ARENA_RAW_ARRAY(arena, void *, function->insn_count);
+    function->origins =
+        ARENA_RAW_ARRAY(arena, void *, (size_t)function->insn_count + function->block_count);
     function->operands = ARENA_ARRAY(arena, ir_ref, body->operand_room);
     function->calls = ARENA_ARRAY(arena, struct ir_call, body->call_room);
     if (body->importer->options & IMPORT_NAMES)
         function->names = ARENA_ARRAY(arena, struct ir_name, function->insn_count);
-    map_reserve(arena, &function->places, function->insn_count + function->block_count);
-    for (uint32_t i = 0; i < function->insn_count; i++) {
+    for (uint32_t i = 0; i < function->insn_count; i++)
         function->origins[i] = body->importer->sightings.items[i].value;
-        *map_slot(arena, &function->places, pointer_key(function->origins[i])) = i;
-    }
     for (uint32_t i = 0; i < function->block_count; i++)
-        *map_slot(arena, &function->places, pointer_key(function->blocks[i].origin)) = i | IR_BLOCK;
+        function->origins[function->insn_count + i] = function->blocks[i].origin;
+    ir_index_origins(arena, function);
 }
 
 static ir_ref reference_to(struct body *body, LLVMValueRef value)

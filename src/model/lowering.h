@@ -236,15 +236,6 @@ static inline bool edge_is_live(const struct lowering *lowering, uint32_t from, 
     return state->live && !state->leaves && (state->only_edge == IR_NONE || state->only_edge == to);
 }
 
-static inline ircost_cost row_cost(const struct row *row)
-{
-    return (ircost_cost){.insns = row->size.insns,
-                         .bytes = row->size.bytes,
-                         .latency = row->latency,
-                         .throughput = row->throughput,
-                         .source = (ircost_source)row->source};
-}
-
 static inline struct quote price_idiom(const struct lowering *lowering, enum idiom idiom)
 {
     return price_operation(lowering->model,

@@ -4,8 +4,6 @@
 
 #include "model/compose.h"
 
-#include <string.h>
-
 enum { COMPOSE_BUDGET = 400 }; /* steps without a row; also bounds the recursion */
 
 static const struct repeat ONCE = {1, 1, 1};
@@ -153,16 +151,27 @@ void compose(struct composer *composer, struct request request, struct repeat re
     compose_source(composer, composed ? IRCOST_COMPOSED : IRCOST_UNKNOWN);
 }
 
-struct quote price_operation(const struct model *model, const struct request *request)
+static struct quote compose_quote(const struct model *model, const struct request *request)
 {
-    struct quote quote;
-    memset(&quote, 0, offsetof(struct quote, parts));
+    struct quote quote = {0};
     struct composer composer = {model, &quote, COMPOSE_BUDGET, request->size_level};
     compose(&composer, *request, ONCE);
     if (!quote.part_count)
         compose_source(&composer, IRCOST_COMPOSED);
-    if (!composer.budget)
-        quote = (struct quote){.cost.source = IRCOST_UNKNOWN};
+    return composer.budget ? quote : (struct quote){.cost.source = IRCOST_UNKNOWN};
+}
+
+struct quote price_operation(const struct model *model, const struct request *request)
+{
+    const struct row *row = exact_row(model, request);
+    if (!row)
+        return compose_quote(model, request);
+    struct quote quote; /* its unused parts are left unset, which is much of a query's time */
+    quote.cost = row_cost(row);
+    quote.setup = row->setup;
+    quote.calls = row->calls;
+    quote.part_count = 1;
+    quote.parts[0] = (struct quote_part){row, 1};
     return quote;
 }
 

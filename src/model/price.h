@@ -22,6 +22,16 @@ struct quote {
     struct quote_part parts[QUOTE_MAX_PARTS];
 };
 
+/* Without its setup. */
+static inline ircost_cost row_cost(const struct row *row)
+{
+    return (ircost_cost){.insns = row->size.insns,
+                         .bytes = row->size.bytes,
+                         .latency = row->latency,
+                         .throughput = row->throughput,
+                         .source = (ircost_source)row->source};
+}
+
 /* A quote's cost with its setup, as when nothing hoists that. */
 static inline ircost_cost cost_with_setup(const struct quote *quote)
 {

@@ -35,11 +35,16 @@ static inline uint64_t hash_pair(uint64_t first, uint64_t second)
 uint64_t hash_bytes(const void *bytes, size_t length);
 uint64_t hash_string(const char *string);
 
+/* By the product's top bits, which spread evenly spaced keys, such as addresses, evenly. */
+static inline uint32_t hash_slot(uint64_t key, uint32_t slot_count)
+{
+    return (uint32_t)((key * GOLDEN_RATIO >> 32) * slot_count >> 32);
+}
+
 static inline struct map_entry *map_probe(const struct map *map, uint64_t key)
 {
     uint32_t mask = map->capacity - 1;
-    /* The product's top bits, which spread evenly spaced keys, such as addresses, evenly. */
-    uint32_t at = (uint32_t)((key * GOLDEN_RATIO >> 32) * map->capacity >> 32);
+    uint32_t at = hash_slot(key, map->capacity);
     while (map->entries[at].taken && map->entries[at].key != key)
         at = (at + 1) & mask;
     return &map->entries[at];
