@@ -164,14 +164,18 @@ static struct quote compose_quote(const struct model *model, const struct reques
 struct quote price_operation(const struct model *model, const struct request *request)
 {
     const struct row *row = exact_row(model, request);
-    if (!row)
-        return compose_quote(model, request);
-    struct quote quote; /* its unused parts are left unset, which is much of a query's time */
-    quote.cost = row_cost(row);
-    quote.setup = row->setup;
-    quote.calls = row->calls;
-    quote.part_count = 1;
-    quote.parts[0] = (struct quote_part){row, 1};
+    /* One variable, set part by part, is built where the caller wants it. Zeroing or copying a
+     * whole quote would take as long as all the rest. */
+    struct quote quote;
+    if (row) {
+        quote.cost = row_cost(row);
+        quote.setup = row->setup;
+        quote.calls = row->calls;
+        quote.part_count = 1;
+        quote.parts[0] = (struct quote_part){row, 1};
+    } else {
+        quote = compose_quote(model, request);
+    }
     return quote;
 }
 
