@@ -240,10 +240,8 @@ static void tally_rewritten(const struct reducer *reducer, struct rewrite *rewri
     bool is_far =
         plan->function->insns[rewrite->basis].block != plan->function->insns[rewrite->insn].block;
     if (reducer->calls_before[rewrite->basis] != reducer->calls_before[rewrite->insn] ||
-        (is_far && reducer->analysis->overheads[OVERHEAD_SPILLS].insns > 0)) {
-        tally_quote(rewrite, quote_plain(plan, OP_STORE, plan->model->word));
-        tally_quote(rewrite, quote_plain(plan, OP_LOAD, plan->model->word));
-    }
+        (is_far && has_spills(reducer->analysis)))
+        tally_slot(&rewrite->after, plan, FLOW_CERTAIN);
 }
 
 static int64_t gain_of(const struct plan *plan, const struct rewrite *rewrite)

@@ -12,6 +12,7 @@ enum {
     CHEAP_CONSTANT = 0x7ab, /* that one instruction builds anywhere, though not the shortest */
     MOST_NEIGHBOURS = 64,   /* distinct values that are derived from one */
     MOST_LEVELS = 64,       /* of dominators that are tried */
+    MOST_HOMES = 16,        /* blocks that are remembered to have built one value */
     SMALL_CONSTANT = 1 << 8 /* below this, folding is not worth a remark */
 };
 
@@ -199,6 +200,44 @@ static struct tally tally_as_is(const struct hoister *hoister, const struct clus
     return tally;
 }
 
+/* The header of the outermost loop around the block; or the block, if it is in none. */
+static uint32_t outermost_header(const struct flow *flow, uint32_t block)
+{
+    uint32_t loop = flow->blocks[block].loop;
+    for (int level = 0; loop != IR_NONE && level < MOST_LEVELS; level++) {
+        block = flow->loops[loop].header;
+        loop = flow->loops[loop].parent;
+    }
+    return block;
+}
+
+/* A back end takes a constant out of loops, and reuses one that a dominator has built. */
+static struct tally tally_shared(const struct hoister *hoister, const struct cluster *cluster)
+{
+    const struct flow *flow = hoister->analysis->flow;
+    struct quote move = quote_plain(hoister->plan, IDIOM_OPERATION(IDIOM_MOVE), cluster->type);
+    struct tally tally = {0};
+    uint32_t homes[MOST_HOMES], home_count = 0;
+    for (const struct use *use = cluster->first; use < cluster->end; use++) {
+        if (use > cluster->first && use->value != use[-1].value)
+            home_count = 0;
+        bool is_built = false;
+        for (uint32_t i = 0; i < home_count; i++)
+            is_built |= flow_dominates(flow, homes[i], use->block);
+        if (is_built && use->moves)
+            tally_add(&tally, &move.cost, hoister->runs[use->block]);
+        if (is_built)
+            continue;
+        uint32_t home = outermost_header(flow, use->block);
+        struct quote built = quote_built(hoister, cluster->type, use->value);
+        int64_t rounds = flow->blocks[home].loop == IR_NONE ? 1 : ASSUMED_ITERATIONS;
+        tally_add(&tally, &built.cost, hoister->runs[home] / rounds);
+        home_count = MIN(home_count + 1, MOST_HOMES);
+        homes[home_count - 1] = home;
+    }
+    return tally;
+}
+
 /* A register that lives across calls is saved and restored. Where registers have run out already,
  * the constant is reloaded wherever it is needed. */
 static struct tally tally_hoisted(const struct hoister *hoister, const struct cluster *cluster)
@@ -207,15 +246,11 @@ static struct tally tally_hoisted(const struct hoister *hoister, const struct cl
     struct quote base = quote_built(hoister, cluster->type, cluster->base);
     struct quote move = quote_plain(plan, IDIOM_OPERATION(IDIOM_MOVE), cluster->type);
     struct quote load = quote_plain(plan, OP_LOAD, plan->model->word);
-    struct quote store = quote_plain(plan, OP_STORE, plan->model->word);
-    bool crosses = crosses_call(hoister, cluster);
-    bool spills = hoister->analysis->overheads[OVERHEAD_SPILLS].insns > 0;
+    bool spills = has_spills(hoister->analysis);
     struct tally tally = {0};
     tally_add(&tally, &base.cost, hoister->runs[cluster->block]);
-    if (crosses) {
-        tally_add(&tally, &store.cost, FLOW_CERTAIN);
-        tally_add(&tally, &load.cost, FLOW_CERTAIN);
-    }
+    if (crosses_call(hoister, cluster))
+        tally_slot(&tally, plan, FLOW_CERTAIN);
     for (const struct use *use = cluster->first; use < cluster->end; use++) {
         int64_t runs = hoister->runs[use->block];
         bool first = is_first_in_block(cluster, use);
@@ -248,6 +283,31 @@ static void hoist(struct plan *plan, const struct cluster *cluster)
     }
 }
 
+static void weigh_cluster(const struct hoister *hoister, const struct cluster *cluster,
+                          bool is_one_insn, struct finding *finding)
+{
+    const struct plan *plan = hoister->plan;
+    struct tally before = tally_as_is(hoister, cluster);
+    struct tally after = tally_hoisted(hoister, cluster);
+    int64_t gain = tally_amount(plan, before) - tally_amount(plan, after);
+    bool pays = gain > plan->threshold ||
+                (gain == plan->threshold && plan->goal == GOAL_SPEED && after.bytes < before.bytes);
+    /* Short of registers, a back end builds a constant again sooner than spill it. */
+    bool may_share = plan->goal == GOAL_SPEED || !has_spills(hoister->analysis);
+    struct tally shared = may_share ? tally_shared(hoister, cluster) : before;
+    int64_t loss = tally_amount(plan, after) - tally_amount(plan, shared);
+    /* What one instruction builds is better left free to be built again, unless there is a gain. */
+    bool stays_free = plan->goal == GOAL_SPEED && is_one_insn;
+    bool accepted = pays && (loss < 0 || (loss == 0 && !stays_free));
+    conclude_by_gain(
+        plan, finding, accepted, before,
+        arena_format(plan->arena, "built once, in %s", spell_block(plan, cluster->block)), after);
+    if (tally_amount(plan, shared) < tally_amount(plan, before))
+        add_tally(finding, false, "as the back end may share it", shared);
+    if (pays && !accepted)
+        conclude(finding, false, "the back end's own sharing takes no more %s", goal_unit(plan));
+}
+
 static void decide_cluster(const struct hoister *hoister, struct cluster *cluster)
 {
     struct plan *plan = hoister->plan;
@@ -272,17 +332,9 @@ static void decide_cluster(const struct hoister *hoister, struct cluster *cluste
         return;
     }
     choose_place(hoister, cluster);
-    struct tally before = tally_as_is(hoister, cluster);
-    struct tally after = tally_hoisted(hoister, cluster);
-    int64_t gain = tally_amount(plan, before) - tally_amount(plan, after);
-    bool accepted =
-        gain > plan->threshold ||
-        (gain == plan->threshold && plan->goal == GOAL_SPEED && after.bytes < before.bytes);
-    conclude_by_gain(
-        plan, finding, accepted, before,
-        arena_format(plan->arena, "built once, in %s", spell_block(plan, cluster->block)), after);
+    weigh_cluster(hoister, cluster, base.cost.insns == 1, finding);
     cite_quote(finding, plan->model, &base);
-    if (accepted)
+    if (finding->accepted)
         hoist(plan, cluster);
 }
 

@@ -2,18 +2,27 @@
 
 #define MOST_RUNS (INT64_C(1) << 40)
 
+/* `loop` may be IR_NONE, for the function's own level. */
+static int64_t runs_within(const struct flow *flow, const int64_t *runs, uint32_t loop,
+                           uint32_t share)
+{
+    int64_t whole = loop == IR_NONE ? FLOW_CERTAIN : runs[flow->loops[loop].header];
+    return MAX(whole * share / FLOW_CERTAIN, 1);
+}
+
 const int64_t *estimate_runs(struct arena *arena, const struct flow *flow)
 {
     int64_t *runs = ARENA_ARRAY(arena, int64_t, flow->function->block_count);
     for (uint32_t i = 0; i < flow->reachable_count; i++) {
         uint32_t number = flow->order[i];
         const struct flow_block *block = &flow->blocks[number];
-        uint32_t header = block->loop == IR_NONE ? IR_NONE : flow->loops[block->loop].header;
-        if (header == number)
-            runs[number] = MIN(runs[block->dominator] * ASSUMED_ITERATIONS, MOST_RUNS);
-        else
-            runs[number] = MAX(
-                (header == IR_NONE ? FLOW_CERTAIN : runs[header]) * block->share / FLOW_CERTAIN, 1);
+        const struct flow_loop *loop = block->loop == IR_NONE ? NULL : &flow->loops[block->loop];
+        if (loop && loop->header == number) {
+            int64_t entries = runs_within(flow, runs, loop->parent, loop->share);
+            runs[number] = MIN(entries * ASSUMED_ITERATIONS, MOST_RUNS);
+        } else {
+            runs[number] = runs_within(flow, runs, block->loop, block->share);
+        }
     }
     return runs;
 }
@@ -23,6 +32,14 @@ void tally_add(struct tally *tally, const ircost_cost *cost, int64_t runs)
     tally->cycles =
         saturating_add(tally->cycles, saturating_multiply(cost->throughput, runs) / FLOW_CERTAIN);
     tally->bytes = saturating_add(tally->bytes, saturating_multiply(cost->bytes, 1000));
+}
+
+void tally_slot(struct tally *tally, const struct plan *plan, int64_t runs)
+{
+    struct quote store = quote_plain(plan, OP_STORE, plan->model->word);
+    struct quote load = quote_plain(plan, OP_LOAD, plan->model->word);
+    tally_add(tally, &store.cost, runs);
+    tally_add(tally, &load.cost, runs);
 }
 
 struct tally tally_function(const struct analysis *analysis, bool with_frame)

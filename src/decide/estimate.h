@@ -18,6 +18,8 @@ struct tally {
 
 /* Code that is there once and runs `runs` times in FLOW_CERTAIN. */
 void tally_add(struct tally *tally, const ircost_cost *cost, int64_t runs);
+/* Keeping a value in a stack slot: a store and a load. */
+void tally_slot(struct tally *tally, const struct plan *plan, int64_t runs);
 /* One pass through the function. Loops count once, since inlining leaves their work as it is. */
 struct tally tally_function(const struct analysis *analysis, bool with_frame);
 /* Adds a candidate with both as its measures. */
@@ -49,6 +51,11 @@ static inline bool is_computed(const struct analysis *analysis, ir_ref insn)
     enum cost_rule rule = (enum cost_rule)analysis->insns[insn].rule;
     return rule != RULE_FOLDED && rule != RULE_DEAD && rule != RULE_CONSTANT &&
            rule != RULE_REWRITTEN;
+}
+
+static inline bool has_spills(const struct analysis *analysis)
+{
+    return analysis->overheads[OVERHEAD_SPILLS].insns > 0;
 }
 
 /* For each instruction, in the order of the text: a rough test of whether a call lies between two.

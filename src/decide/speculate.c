@@ -153,16 +153,15 @@ static struct tally tally_speculated(const struct speculation *at, struct findin
     /* A block on a split edge tends to be placed out of line, so its jump is a long one. */
     struct quote far = quote_plain(at->plan, IDIOM_OPERATION(IDIOM_JUMP_FAR), NO_TYPE);
     jump.cost.bytes = MAX(jump.cost.bytes, far.cost.bytes);
-    struct quote load = quote_plain(at->plan, OP_LOAD, at->plan->model->word);
-    bool spills = at->analysis->overheads[OVERHEAD_SPILLS].insns > 0;
     struct tally tally = {0};
+    /* A result lives longer than a constant, which can be built again, so it may take a slot. */
+    if (has_spills(at->analysis))
+        tally_slot(&tally, at->plan, FLOW_CERTAIN);
     for (uint32_t i = 0; i < at->edge_count; i++) {
         for (uint32_t k = 0; k < at->user_count; k++) {
             struct quote moved = quote_moved(at, at->users[k], at->constants[i]);
             tally_add(&tally, &moved.cost, edge_share(at, i));
             cite_quote(finding, at->plan->model, &moved);
-            if (i && spills) /* each copy may need its own reload, or its own spill */
-                tally_add(&tally, &load.cost, 0);
         }
         if (!is_critical(at, i))
             continue;

@@ -49,3 +49,28 @@ define i64 @neighbours(i64* %p, i64 %x) {
   %s = sub i64 %r, 4000
   ret i64 %s
 }
+
+; llc builds this once before each loop. The entry runs more often than both together.
+; RUN: %ircost advise --cpu neoverse-n1 --goal speed --only constants %s --function rarely \
+; RUN:   | FileCheck %s --check-prefix=SHARED
+; RUN: llc -mtriple=aarch64 %s -o - | FileCheck %s --check-prefix=LLC
+; SHARED: rejected: i32 305419896, with 2 uses: the back end's own sharing takes no more cycles
+; LLC-LABEL: rarely:
+; LLC-NOT: movk
+; LLC: {{^[[:space:]]+(b\.|cb|tb)}}
+; LLC: movk
+define void @rarely(i32 %way, i32* %p) {
+entry:
+  switch i32 %way, label %done [ i32 1, label %up
+                                 i32 2, label %down ]
+up:
+  %a = load volatile i32, i32* %p
+  %found = icmp eq i32 %a, 305419896
+  br i1 %found, label %done, label %up
+down:
+  %b = load volatile i32, i32* %p
+  %lost = icmp ne i32 %b, 305419896
+  br i1 %lost, label %done, label %down
+done:
+  ret void
+}
