@@ -2,74 +2,113 @@
 """Measures what llc emits with and without a decision.
 
   local    constants, speculate and addresses, on the corpus of corpus.py
-  inline   code bytes after LLVM's -Oz pipeline, of linked C and C++ programs
+  inline   code bytes after LLVM's -Oz pipeline, on the C code of that corpus
+  linked   the same for whole programs, one of them in C++
   thread   executed branches and code bytes, beside LLVM's jump threading; it needs valgrind
   scale    the time to thread a function of 10,000 blocks
 """
 
 import argparse
 import re
-import resource
 import subprocess
 import tempfile
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
+from statistics import geometric_mean
 
 from common import add_ircost_option, run
 from corpus import build, shipped_platform
 from rewriting import (EARLY, PROGRAMS, Stage, assemble, compiled, function_bytes, include_flags,
                        link, optimize)
+from timed import children_seconds
+from units import UNITS
+from weighted import weighted_cycles
 
-INSTRUCTION = re.compile(r"^ +[0-9a-f]+:\s+(?!nop|\.word)\S", re.M)
+LOCAL_CPUS = ["skylake", "neoverse-n1", "sifive-u74", "cortex-m4"]
 FOR_SIZE = Stage("for size", ("-Oz", "-Xclang", "-disable-llvm-passes"))
 
 
-def code_of(module: Path, names: list[str], scratch: Path) -> dict[str, tuple[int, int]]:
-    """Bytes and instructions of the named functions."""
+@dataclass(frozen=True)
+class Change:
+    name: str
+    old: float
+    new: float
+
+
+def goal_amounts(module: Path, names: list[str], goal: str, triple: str, cpu: str,
+                 scratch: Path) -> dict[str, float]:
+    """Bytes or cycles of the named functions."""
     part = scratch / "part.bc"
     run("llvm-extract-22", *(f"--func={name}" for name in names), module, "-o", part)
-    binary = assemble(part, scratch / "part.o")
-    listing = run("llvm-objdump-22", "-d", "--no-show-raw-insn", binary)
-    insns = {section.split(":")[0]: len(INSTRUCTION.findall(section))
-             for section in re.split(r"section \.text\.(?:unlikely\.|startup\.)?", listing)[1:]}
-    return {name: (size, insns.get(name, 0)) for name, size in function_bytes(binary).items()}
+    if goal == "speed":
+        return weighted_cycles(part, triple, cpu, scratch)
+    return dict(function_bytes(assemble(part, scratch / "part.o")))
+
+
+def changed_functions(options: argparse.Namespace, decision: str, goal: str, cpu: str,
+                      scratch: Path) -> list[Change]:
+    platform = shipped_platform(options.ircost, cpu)
+    changes, output = [], scratch / "out.bc"
+    for module in sorted(build(cpu, platform, 1).glob("*/*.bc")):
+        accepted = optimize(options.ircost, module, output, "--only", decision, "--goal", goal,
+                            "--cpu", cpu)
+        if names := sorted({str(finding["function"]) for finding in accepted}):
+            old, new = (goal_amounts(version, names, goal, platform.triple, cpu, scratch)
+                        for version in (module, output))
+            changes += [Change(f"{module.stem} {name}", old[name], new[name]) for name in names]
+    return changes
 
 
 def measure_local(options: argparse.Namespace, scratch: Path) -> None:
-    print("decision   goal  target        changes functions better worse   bytes  insns")
-    for decision in options.only or ["constants", "speculate", "addresses"]:
-        for goal in options.goal or ["size", "speed"]:
-            for cpu in options.cpu or ["skylake", "neoverse-n1", "sifive-u74", "cortex-m4"]:
-                folder = build(cpu, shipped_platform(options.ircost, cpu), 1)
-                changes, gaps = 0, []
-                for module in sorted(folder.glob("*/*.bc")):
-                    output = scratch / "out.bc"
-                    accepted = optimize(options.ircost, module, output, "--only", decision,
-                                        "--goal", goal, "--cpu", cpu)
-                    names = sorted({str(finding["function"]) for finding in accepted})
-                    changes += len(accepted)
-                    if names:
-                        old, new = code_of(module, names, scratch), code_of(output, names, scratch)
-                        gaps += [(new[name][0] - old[name][0], new[name][1] - old[name][1],
-                                  f"{module.stem} {name}") for name in old]
-                counted = [gap[0] if goal == "size" else gap[1] for gap in gaps]
-                print(f"{decision:10} {goal:5} {cpu:13} {changes:7} {len(gaps):9} "
-                      f"{sum(gap < 0 for gap in counted):6} {sum(gap > 0 for gap in counted):5} "
-                      f"{sum(gap[0] for gap in gaps):+7} {sum(gap[1] for gap in gaps):+6}",
-                      flush=True)
-                for gap in sorted(gaps)[:2] + sorted(gaps)[-3:] if options.verbose else ():
-                    print("   ", *gap)
+    print("decision   goal  target        functions better worse      total     mean")
+    for decision, goal, cpu in product(options.only or ["constants", "speculate", "addresses"],
+                                       options.goal or ["size", "speed"],
+                                       options.cpu or LOCAL_CPUS):
+        changes = changed_functions(options, decision, goal, cpu, scratch)
+        changes.sort(key=lambda change: change.new - change.old)
+        gaps = [round(change.new - change.old, 2) for change in changes]
+        mean = geometric_mean([change.new / change.old for change in changes] or [1])
+        print(f"{decision:10} {goal:5} {cpu:13} {len(gaps):9} {sum(gap < 0 for gap in gaps):6} "
+              f"{sum(gap > 0 for gap in gaps):5} {sum(gaps):+10.1f} {mean - 1:+8.2%}", flush=True)
+        for change in (changes if len(changes) < 12 else changes[:4] + changes[-8:]):
+            if options.verbose:
+                print(f"    {change.old:10.1f} to {change.new:10.1f} {change.name}")
+
+
+def smallest(module: Path, output: Path) -> Path:
+    """The object file that LLVM makes for size."""
+    run("opt-22", "-passes=default<Oz>,mergefunc", module, "-o", output.with_suffix(".bc"))
+    return assemble(output.with_suffix(".bc"), output)
+
+
+def measure_inline(options: argparse.Namespace, scratch: Path) -> None:
+    units = [unit for unit in UNITS
+             if unit.language == "c" and (not options.only or unit.part in options.only)]
+    for cpu in options.cpu or ["znver3", *LOCAL_CPUS]:
+        platform = shipped_platform(options.ircost, cpu)
+        platform = replace(platform, flags=(*platform.flags, *FOR_SIZE.flags))
+        folder = build(f"{cpu}-for-size", platform, 1, [unit.name for unit in units])
+        totals: dict[str, list[int]] = {}
+        for unit in units:
+            module, planned = folder / unit.part / f"{unit.name}.bc", scratch / "planned.bc"
+            optimize(options.ircost, module, planned, "--only", "inline", "--goal", "size")
+            sizes = [sum(function_bytes(smallest(version, scratch / "small.o")).values())
+                     for version in (module, planned)]
+            totals[unit.part] = [sum(pair) for pair in zip(sizes, totals.get(unit.part, (0, 0)))]
+            if options.verbose:
+                print(f"    {unit.name:15} LLVM {sizes[0]:7}  ircost {sizes[1]:7}", flush=True)
+        print(f"{cpu:12}", *(f"{part} {ours / theirs:.3f}"
+                             for part, (theirs, ours) in totals.items()), flush=True)
 
 
 def linked_bytes(modules: list[Path], cpu: str, scratch: Path) -> int:
-    objects = []
-    for number, module in enumerate(modules):
-        run("opt-22", "-passes=default<Oz>,mergefunc", module, "-o", scratch / "small.bc")
-        objects.append(assemble(scratch / "small.bc", scratch / f"{number}.o"))
+    objects = [smallest(module, scratch / f"{number}.o") for number, module in enumerate(modules)]
     return sum(function_bytes(link(cpu, scratch / "program", *objects,
                                    driver="clang++-22")).values())
 
 
-def measure_inline(options: argparse.Namespace, scratch: Path) -> None:
+def measure_linked(options: argparse.Namespace, scratch: Path) -> None:
     programs = {"Duktape": ["interpreter.c"], "stb": ["images.c"],
                 "C++, two files": ["words.cpp", "words_main.cpp"]}
     for cpu in options.cpu or ["skylake", "neoverse-n1", "sifive-u74"]:
@@ -119,23 +158,22 @@ def measure_scale(options: argparse.Namespace, scratch: Path) -> None:
                   f"br i1 %p{n}, label %t{n}, label %a{n + 1}",
                   f"t{n}:", "call void @g(i32 2)", f"br label %a{n + 1}"]
     (scratch / "long.ll").write_text("\n".join([*lines, "a2500:", "ret void", "}"]))
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = children_seconds()
     accepted = optimize(options.ircost, scratch / "long.ll", scratch / "out.bc", "--only", "thread",
                         "--cpu", "skylake")
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    seconds = children_seconds() - before
     print(f"10,000 blocks: {len(accepted)} edges threaded in {seconds:.2f} s of CPU time")
 
 
 def main() -> None:
-    measures = {"local": measure_local, "inline": measure_inline, "thread": measure_thread,
-                "scale": measure_scale}
+    measures = {"local": measure_local, "inline": measure_inline, "linked": measure_linked,
+                "thread": measure_thread, "scale": measure_scale}
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("what", choices=measures)
     parser.add_argument("--cpu", action="append")
     parser.add_argument("--goal", action="append", choices=["size", "speed"])
-    parser.add_argument("--only", action="append", help="a decision, or a program")
+    parser.add_argument("--only", action="append", help="a decision, a part of the corpus, or a program")
     parser.add_argument("-v", "--verbose", action="store_true", help="list the best and the worst")
     add_ircost_option(parser)
     options = parser.parse_args()
