@@ -19,7 +19,8 @@ struct decision {
     const char *name;
     enum threshold threshold;
     uint32_t rounds; /* at most */
-    /* One of these two. The first is not called for a function that is optnone or naked. */
+    /* One of these two. The first is not called for a function that is optnone or naked. The second
+     * gets no names of instructions. */
     void (*decide_function)(struct plan *plan);
     void (*decide_program)(const struct program *program);
     /* For the second kind: sets `again` in the plans whose functions are to be simplified first. */

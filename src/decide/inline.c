@@ -125,12 +125,6 @@ static void obey(const struct inliner *inliner, const struct call_site *site)
     accept(inliner, site);
 }
 
-static const struct call_site *site_of(const struct inliner *inliner, uint32_t callee,
-                                       uint32_t number)
-{
-    return &inliner->graph.sites.items[inliner->graph.nodes[callee].callers.items[number]];
-}
-
 static struct group try_calls(const struct inliner *inliner, uint32_t callee)
 {
     struct group group = {callee, is_deletable(inliner, callee), .body = 0};
@@ -218,7 +212,7 @@ static void decide_callee(const struct inliner *inliner, uint32_t callee)
     bool waits = must_wait(inliner, callee);
     bool is_small = insns_of(inliner, callee) <= SMALL_CALLEE_INSNS;
     /* What only waits on a verdict may well stay as it is, so its rehearsal need not wait. */
-    if (waits && (plan->edits.count || plan->rehearsed || !plan->may_rehearse)) {
+    if (waits && (plan->edits.count || plan->rehearsed || !may_rehearse(inliner, callee))) {
         put_off(inliner, callee, is_small);
         return;
     }

@@ -90,18 +90,17 @@ bool correct_by_rehearsal(const struct inliner *inliner, struct group *group)
 
 static bool is_in_doubt(const struct inliner *inliner, const struct group *group)
 {
-    bool all_gain = true, for_size = false, specialized = false;
+    bool all_gain = true, specialized = false;
     for (uint32_t i = 0; i < group->trials.count; i++) {
         const struct trial *trial = &group->trials.items[i];
         all_gain &= trial->growth <= 0 && trial->ends_call;
-        for_size |= inliner->program->plans[trial->site->caller].goal == GOAL_SIZE;
         specialized |= has_constant_argument(inliner, trial->site);
     }
     uint32_t most = specialized ? SPECIALIZED_CALLEE_INSNS : ANY_CALLEE_INSNS;
     if (group->deletable && group->trials.count <= FEW_CALLS)
         most = DELETED_CALLEE_INSNS;
     bool only_moves = group->deletable && group->trials.count == 1;
-    return for_size && !all_gain && !only_moves && insns_of(inliner, group->callee) <= most;
+    return !all_gain && !only_moves && insns_of(inliner, group->callee) <= most;
 }
 
 static bool can_be_copied(const struct ir_function *function)
@@ -135,10 +134,20 @@ static void choose_callers(const struct inliner *inliner, const struct group *gr
     }
 }
 
+bool may_rehearse(const struct inliner *inliner, uint32_t callee)
+{
+    const struct plan *plans = inliner->program->plans;
+    bool for_size = false;
+    for (uint32_t i = 0; i < inliner->graph.nodes[callee].callers.count; i++)
+        for_size |= plans[site_of(inliner, callee, i)->caller].goal == GOAL_SIZE;
+    return for_size && plans[callee].may_rehearse &&
+           insns_of(inliner, callee) <= DELETED_CALLEE_INSNS;
+}
+
 bool ask_for_rehearsal(const struct inliner *inliner, const struct group *group)
 {
     struct plan *plan = &inliner->program->plans[group->callee];
-    if (!plan->may_rehearse || !is_in_doubt(inliner, group))
+    if (!may_rehearse(inliner, group->callee) || !is_in_doubt(inliner, group))
         return false;
     struct rehearsal *rehearsal = ARENA_NEW(plan->arena, struct rehearsal);
     *rehearsal = (struct rehearsal){

@@ -8,6 +8,8 @@
 
 /* Returns false if no rehearsal bears on the group's calls. */
 bool correct_by_rehearsal(const struct inliner *inliner, struct group *group);
+/* Whether a rehearsal is possible at all. It takes no trials to tell. */
+bool may_rehearse(const struct inliner *inliner, uint32_t callee);
 /* Returns false if none is needed, or none can be afforded. */
 bool ask_for_rehearsal(const struct inliner *inliner, const struct group *group);
 

@@ -50,6 +50,12 @@ static inline uint32_t insns_of(const struct inliner *inliner, uint32_t function
     return inliner->program->plans[function].function->insn_count;
 }
 
+static inline const struct call_site *site_of(const struct inliner *inliner, uint32_t callee,
+                                              uint32_t number)
+{
+    return &inliner->graph.sites.items[inliner->graph.nodes[callee].callers.items[number]];
+}
+
 const struct analysis *analysis_of(const struct inliner *inliner, uint32_t function);
 bool has_constant_argument(const struct inliner *inliner, const struct call_site *site);
 struct trial try_site(const struct inliner *inliner, const struct call_site *site, bool deletable);

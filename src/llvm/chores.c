@@ -3,6 +3,8 @@
  * optnone for a moment confines a pipeline on every version of LLVM. */
 #include "llvm/editor.h"
 
+#include "llvm/importer.h"
+
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Error.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -97,11 +99,8 @@ void forbid_inlining(LLVMValueRef call)
     LLVMAddCallSiteAttribute(call, WHOLE, flag_for(call, "noinline"));
 }
 
-static ircost_status run_passes(LLVMModuleRef module, const char *pipeline, ircost_error *error)
+static ircost_status status_of(LLVMErrorRef failure, ircost_error *error)
 {
-    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef failure = LLVMRunPasses(module, pipeline, NULL, options);
-    LLVMDisposePassBuilderOptions(options);
     if (!failure)
         return IRCOST_OK;
     char *message = LLVMGetErrorMessage(failure);
@@ -110,11 +109,53 @@ static ircost_status run_passes(LLVMModuleRef module, const char *pipeline, irco
     return IRCOST_UNSUPPORTED;
 }
 
+static ircost_status run_passes(LLVMModuleRef module, const char *pipeline, ircost_error *error)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef failure = LLVMRunPasses(module, pipeline, NULL, options);
+    LLVMDisposePassBuilderOptions(options);
+    return status_of(failure, error);
+}
+
+#if LLVM_VERSION_MAJOR >= 20
+
+/* Setting up a pipeline takes as long as it takes to skip so many functions. */
+enum { SKIPS_PER_SETUP = 16 };
+
+static bool few_have_mark(LLVMModuleRef module, const char *mark)
+{
+    size_t all = 0, marked = 0;
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
+        all += !LLVMIsDeclaration(at);
+        marked += has_mark(at, mark);
+    }
+    return marked * SKIPS_PER_SETUP < all;
+}
+
+static ircost_status run_one_by_one(LLVMModuleRef module, const char *mark, const char *pipeline,
+                                    ircost_error *error)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef failure = NULL;
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at && !failure;
+         at = LLVMGetNextFunction(at))
+        if (take_mark(at, mark) && !LLVMIsDeclaration(at))
+            failure = LLVMRunPassesOnFunction(at, pipeline, NULL, options);
+    LLVMDisposePassBuilderOptions(options);
+    return status_of(failure, error);
+}
+
+#endif
+
 static ircost_status run_on_marked(LLVMModuleRef module, enum chore chore, const char *pipeline,
                                    ircost_error *error)
 {
     if (!any_has_mark(module, marks[chore]))
         return IRCOST_OK;
+#if LLVM_VERSION_MAJOR >= 20
+    if (few_have_mark(module, marks[chore]))
+        return run_one_by_one(module, marks[chore], pipeline, error);
+#endif
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
         if (take_mark(at, marks[chore]) || LLVMIsDeclaration(at) ||
             LLVMGetEnumAttributeAtIndex(at, WHOLE, kind_of("optnone")))
@@ -186,17 +227,23 @@ static ircost_status inline_marked_calls(LLVMModuleRef module, ircost_error *err
 
 #endif
 
-/* The members of a comdat must stay or go together. */
-static bool is_alone_in_comdat(LLVMModuleRef module, LLVMValueRef function)
+static void count_member(struct arena *arena, struct map *members, LLVMValueRef global)
 {
-    LLVMComdatRef comdat = LLVMGetComdat(function);
-    for (LLVMValueRef at = LLVMGetFirstFunction(module); comdat && at; at = LLVMGetNextFunction(at))
-        if (at != function && LLVMGetComdat(at) == comdat)
-            return false;
-    for (LLVMValueRef at = LLVMGetFirstGlobal(module); comdat && at; at = LLVMGetNextGlobal(at))
-        if (LLVMGetComdat(at) == comdat)
-            return false;
-    return true;
+    if (!LLVMGetComdat(global))
+        return;
+    uint32_t *count = map_slot(arena, members, pointer_key(LLVMGetComdat(global)));
+    *count = *count == MAP_ABSENT ? 1 : *count + 1;
+}
+
+/* From each comdat to the number of its members, which must stay or go together. */
+static struct map count_members(struct arena *arena, LLVMModuleRef module)
+{
+    struct map members = {0};
+    for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
+        count_member(arena, &members, at);
+    for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
+        count_member(arena, &members, at);
+    return members;
 }
 
 static bool is_discardable(LLVMValueRef function)
@@ -207,14 +254,15 @@ static bool is_discardable(LLVMValueRef function)
 }
 
 /* Deleting one callee can free another that only it still called. */
-static void delete_unused_callees(LLVMModuleRef module)
+static void delete_unused_callees(struct arena *arena, LLVMModuleRef module)
 {
+    struct map members = count_members(arena, module);
     for (bool deleted = true; deleted;) {
         deleted = false;
         for (LLVMValueRef at = LLVMGetFirstFunction(module), next; at; at = next) {
             next = LLVMGetNextFunction(at);
             if (LLVMGetFirstUse(at) || !has_mark(at, marks[CHORE_INLINE]) || !is_discardable(at) ||
-                !is_alone_in_comdat(module, at))
+                (LLVMGetComdat(at) && map_get(&members, pointer_key(LLVMGetComdat(at))) > 1))
                 continue;
             LLVMDeleteFunction(at);
             deleted = true;
@@ -222,12 +270,12 @@ static void delete_unused_callees(LLVMModuleRef module)
     }
 }
 
-ircost_status do_chores(LLVMModuleRef module, ircost_error *error)
+ircost_status do_chores(struct arena *arena, LLVMModuleRef module, ircost_error *error)
 {
     ircost_status status = IRCOST_OK;
     if (any_has_mark(module, marks[CHORE_INLINE])) {
         status = inline_marked_calls(module, error);
-        delete_unused_callees(module);
+        delete_unused_callees(arena, module);
     }
     if (status == IRCOST_OK)
         status = run_on_marked(module, CHORE_TIDY, tidy_pipeline, error);

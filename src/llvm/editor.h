@@ -24,8 +24,9 @@ bool is_call_to(LLVMValueRef insn, LLVMValueRef callee);
 /* For a direct call. */
 void mark_for_inlining(LLVMValueRef call);
 void forbid_inlining(LLVMValueRef call);
-/* Does what the marks ask and removes them. Any importer of the module must be gone. */
-ircost_status do_chores(LLVMModuleRef module, ircost_error *error);
+/* Does what the marks ask and removes them. Any importer of the module must be gone. `arena` is for
+ * scratch, under the caller's guard. */
+ircost_status do_chores(struct arena *arena, LLVMModuleRef module, ircost_error *error);
 
 /* The rest is for the files that apply edits. */
 

@@ -155,7 +155,7 @@ static ircost_status perform(void *context)
     struct stage *stage = context;
     stage->arena = arena_new_child(stage->arena);
     set_stage(stage);
-    TRY(do_chores(stage->module, stage->error));
+    TRY(do_chores(stage->arena, stage->module, stage->error));
     return measure(stage);
 }
 

@@ -92,7 +92,8 @@ static void index_program(struct program *program)
 static ircost_status import_program(struct driver *driver, struct program *program)
 {
     struct arena *arena = driver->round_arena;
-    TRY(importer_new(driver->module, IMPORT_NAMES | IMPORT_LOCATIONS | IMPORT_EXACT_FLAGS,
+    unsigned names = driver->decision->decide_function ? IMPORT_NAMES : 0;
+    TRY(importer_new(driver->module, names | IMPORT_LOCATIONS | IMPORT_EXACT_FLAGS,
                      driver->options->pointer_bits, &driver->importer, driver->error));
     const struct ir_module *module = importer_module(driver->importer);
     struct definitions definitions;
@@ -169,7 +170,10 @@ static ircost_status play_round(void *context)
         decide_whole(driver, &program);
     else
         decide_each(driver, &program);
-    return IRCOST_OK;
+    importer_free(driver->importer);
+    driver->importer = NULL;
+    arena_reset(driver->round_arena);
+    return do_chores(driver->round_arena, driver->module, driver->error);
 }
 
 static ircost_status take_decision(struct driver *driver, const struct decision *decision)
@@ -182,7 +186,6 @@ static ircost_status take_decision(struct driver *driver, const struct decision 
         driver->importer = NULL;
         driver->round_arena = NULL;
         TRY(status);
-        TRY(do_chores(driver->module, driver->error));
         if (driver->round && !driver->again.count)
             return IRCOST_OK;
         TRY(rehearse(driver->arena, &driver->rehearsals, driver->module,
