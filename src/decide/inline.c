@@ -50,6 +50,8 @@ static struct finding *explain(const struct inliner *inliner, const struct trial
     add_tally(finding, inlined, "inlined",
               (struct tally){MAX(kept.cycles + trial->inlined.cycles - trial->call.cycles, 0),
                              kept.bytes - share + trial->growth});
+    if (trial->rehearsed)
+        add_note(finding, "the bytes are from inlining it and running LLVM's passes on a copy");
     cite_insn(finding, caller, trial->site->call);
     return finding;
 }

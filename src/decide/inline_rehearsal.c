@@ -79,9 +79,8 @@ bool correct_by_rehearsal(const struct inliner *inliner, struct group *group)
     int64_t typical = typical_error(errors);
     for (struct trial *trial = first; trial < end; trial++) {
         uint32_t place = place_of_caller(inliner, rehearsal, trial);
-        bool took_part = place != IR_NONE && errors[place].count;
-        trial->growth += took_part ? errors[place].sum / errors[place].count : typical;
-        trial->is_whole |= took_part;
+        trial->rehearsed = place != IR_NONE && errors[place].count;
+        trial->growth += trial->rehearsed ? errors[place].sum / errors[place].count : typical;
     }
     if (rehearsal->bytes)
         group->body = rehearsal->bytes;

@@ -34,6 +34,7 @@ struct trial {
     int64_t allowance;          /* the growth that the goal accepts */
     bool for_size;
     bool ends_call; /* no call takes its place, so the gain is if anything underrated */
+    bool rehearsed; /* the growth is what came of inlining into this very caller */
     bool is_whole;  /* the whole caller was priced, with its frame and its spills */
 };
 

@@ -3,6 +3,7 @@
 #include "llvm/annotate.h"
 
 #include "api/handle.h"
+#include "llvm/value.h"
 
 #include <ircost/llvm.h>
 #include <llvm-c/Core.h>
@@ -12,11 +13,6 @@
 
 enum { ANNOTATION_VERSION = 1 };
 enum field { VERSION, INSNS, BYTES, LATENCY, THROUGHPUT, SOURCE, REASON, FIELD_COUNT };
-
-static LLVMContextRef context_of(LLVMValueRef value)
-{
-    return LLVMGetTypeContext(LLVMTypeOf(value));
-}
 
 static unsigned annotation_kind(LLVMContextRef context)
 {

@@ -1,5 +1,7 @@
 #include "llvm/argument_names.h"
 
+#include "llvm/value.h"
+
 #include <llvm-c/Core.h>
 #include <llvm/Config/llvm-config.h>
 #include <stdbool.h>
@@ -41,7 +43,7 @@ static void name_value(struct namer *namer, LLVMValueRef value, LLVMValueRef var
 static void read_descriptions(struct namer *namer, LLVMValueRef insn)
 {
 #if LLVM_VERSION_MAJOR >= 22
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(insn));
+    LLVMContextRef context = context_of(insn);
     for (LLVMDbgRecordRef record = LLVMGetFirstDbgRecord(insn); record;
          record = LLVMGetNextDbgRecord(record))
         if (LLVMDbgRecordGetKind(record) != LLVMDbgRecordLabel)

@@ -4,6 +4,7 @@
 #include "llvm/editor.h"
 
 #include "llvm/importer.h"
+#include "llvm/value.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Error.h>
@@ -34,11 +35,6 @@ static const char optimize_pipeline[] =
     "function(sroa,early-cse,jump-threading,correlated-propagation,simplifycfg," COMBINE ","
     "aggressive-instcombine,tailcallelim,reassociate,gvn,sccp,bdce," COMBINE ",jump-threading,"
     "adce,memcpyopt,dse,simplifycfg<hoist-common-insts;sink-common-insts>," COMBINE ")";
-
-static LLVMContextRef context_of(LLVMValueRef value)
-{
-    return LLVMGetTypeContext(LLVMTypeOf(value));
-}
 
 static unsigned kind_of(const char *attribute)
 {

@@ -1,6 +1,7 @@
 #include "llvm/copy.h"
 
 #include "llvm/importer.h"
+#include "llvm/value.h"
 
 #include <llvm-c/Core.h>
 
@@ -76,7 +77,7 @@ static void connect_copy(const struct copies *copies, LLVMValueRef original)
 LLVMValueRef copy_function(struct arena *arena, LLVMBuilderRef builder, LLVMValueRef original,
                            const char *name)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(original));
+    LLVMContextRef context = context_of(original);
     LLVMValueRef copy = declare_like(arena, original, name);
     struct copies copies = {0};
     for (unsigned i = 0; i < LLVMCountParams(original); i++)

@@ -2,6 +2,7 @@
 #include "llvm/editor.h"
 
 #include "llvm/importer.h"
+#include "llvm/value.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -325,7 +326,7 @@ static struct editor new_editor(const struct plan *plan, LLVMBuilderRef builder)
                             .replacements = ARENA_ARRAY(arena, ir_ref, value_count),
                             .blocks = ARENA_ARRAY(arena, LLVMBasicBlockRef, block_count),
                             .demoted = ARENA_ARRAY(arena, bool, block_count)};
-    editor.context = LLVMGetTypeContext(LLVMTypeOf(editor.function));
+    editor.context = context_of(editor.function);
     for (size_t i = 0; i < value_count; i++) {
         editor.values[i] = i < function->insn_count ? function->origins[i] : NULL;
         editor.replacements[i] = IR_NONE;

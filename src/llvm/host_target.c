@@ -9,7 +9,7 @@ ircost_status host_targets_begin(struct host_targets *targets, struct arena *are
 {
     const char *triple = LLVMGetTarget(module);
     *targets = (struct host_targets){
-        .arena = arena, .named = named, .triple = arena_copy_text(arena, triple, strlen(triple))};
+        .arena = arena, .named = named, .triple = arena_copy_string(arena, triple)};
     if (named)
         TRY(target_check_triple(&named->model->target->identity, triple, error));
     *pointer_bits = 0;
@@ -57,9 +57,8 @@ ircost_status host_target_for(struct host_targets *targets, const char *cpu, con
     ircost_target *made = ARENA_NEW(arena, ircost_target);
     made->warning = choice.warning;
     TRY(model_of_entry(targets, choice.entry, &made->model, error));
-    struct chosen_target chosen = {arena_copy_text(arena, cpu, strlen(cpu)),
-                                   arena_copy_text(arena, features, strlen(features)), choice.entry,
-                                   made};
+    struct chosen_target chosen = {arena_copy_string(arena, cpu),
+                                   arena_copy_string(arena, features), choice.entry, made};
     VECTOR_PUSH(arena, targets->chosen, chosen);
     *target = made;
     return IRCOST_OK;

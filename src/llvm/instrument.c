@@ -2,6 +2,8 @@
  * counter with a plain load and store. */
 #include "llvm/instrument.h"
 
+#include "llvm/value.h"
+
 #include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Linker.h>
@@ -133,7 +135,7 @@ static LLVMValueRef first_ordinary(LLVMBasicBlockRef block)
 
 void instrument_function(LLVMValueRef function, uint32_t first_word, const bool *skipped)
 {
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMContextRef context = context_of(function);
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
     LLVMTypeRef word = LLVMInt64TypeInContext(context);
     LLVMBasicBlockRef block = LLVMGetEntryBasicBlock(function);

@@ -1,5 +1,7 @@
 #include "llvm/marking.h"
 
+#include "llvm/value.h"
+
 #include <llvm-c/Core.h>
 #include <string.h>
 
@@ -42,8 +44,7 @@ static void set_attribute(LLVMValueRef function, const char *key, const char *va
     LLVMRemoveStringAttributeAtIndex(function, whole, key, length);
     if (*value)
         LLVMAddAttributeAtIndex(function, whole,
-                                LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(function)),
-                                                          key, length, value,
+                                LLVMCreateStringAttribute(context_of(function), key, length, value,
                                                           (unsigned)strlen(value)));
 }
 

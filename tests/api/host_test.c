@@ -38,11 +38,26 @@ struct host {
     ircost_analysis *analysis;
 };
 
+/* Lanes part at the branch on their own number, and stay together at the one on an argument. */
+static const char kernel[] =
+    "target triple = \"amdgcn-amd-amdhsa\"\n"
+    "declare i32 @llvm.amdgcn.workitem.id.x()\n"
+    "define amdgpu_kernel void @f(i32 addrspace(1)* %p, i1 %same) #0 {\n"
+    "entry:\n  %lane = call i32 @llvm.amdgcn.workitem.id.x()\n"
+    "  br i1 %same, label %first, label %met\n"
+    "first:\n  store volatile i32 1, i32 addrspace(1)* %p\n  br label %met\n"
+    "met:\n  %low = icmp ult i32 %lane, 7\n  br i1 %low, label %second, label %joined\n"
+    "second:\n  store volatile i32 2, i32 addrspace(1)* %p\n  br label %joined\n"
+    "joined:\n  %square = mul i32 %lane, %lane\n"
+    "  store volatile i32 %square, i32 addrspace(1)* %p\n  ret void\n}\n"
+    "attributes #0 = { \"target-cpu\"=\"gfx90a\" }\n";
+
 static int open_host(void **state)
 {
+    const char *text = *state ? *state : program;
     static struct host host;
     *state = &host;
-    if (read_module_bytes("host.ll", program, strlen(program), 0, &host.loaded, NULL))
+    if (read_module_bytes("host.ll", text, strlen(text), 0, &host.loaded, NULL))
         return 1;
     host.llvm = loaded_llvm_module(host.loaded);
     host.function = LLVMGetNamedFunction(host.llvm, "f");
@@ -143,6 +158,18 @@ static void instructions_as_they_might_be(void **state)
     assert_int_equal(cost.source, IRCOST_NO_LOWERING);
 }
 
+static void both_copies_run_where_lanes_part(void **state)
+{
+    struct host *host = *state;
+    ircost_cost cost;
+    assert_int_equal(ircost_duplication_cost(host->analysis, block_of(host, "low"), &cost, NULL),
+                     0);
+    assert_true(cost.bytes > 0 && cost.throughput == 0);
+    assert_int_equal(ircost_duplication_cost(host->analysis, block_of(host, "square"), &cost, NULL),
+                     0);
+    assert_true(cost.bytes > 0 && cost.throughput > 0);
+}
+
 static void annotations_survive_bitcode(void **state)
 {
     struct host *host = *state;
@@ -228,6 +255,8 @@ int main(void)
         HOST_TEST(the_parts_add_up),
         HOST_TEST(instructions_where_they_stand),
         HOST_TEST(instructions_as_they_might_be),
+        cmocka_unit_test_prestate_setup_teardown(both_copies_run_where_lanes_part, open_host,
+                                                 close_host, (void *)kernel),
         HOST_TEST(annotations_survive_bitcode),
         HOST_TEST(advice_leaves_the_module_and_applying_changes_it),
         HOST_TEST(no_silent_fallback),

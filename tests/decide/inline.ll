@@ -40,6 +40,7 @@ slow:
 ; CHECK-NEXT: cycles bytes candidate
 ; CHECK-NEXT: call
 ; CHECK-NEXT: * {{.*}} inlined
+; CHECK-NEXT: note: the bytes are from inlining it
 ; CHECK-NEXT: row: call.direct
 ; IR-LABEL: define i32 @known_mode
 ; IR-NEXT: add i32 %x, 1
