@@ -36,6 +36,7 @@ CASES = [
     Case("thread", EARLY),
     Case("speculate", LATE),
     Case("addresses", EARLY, "size"),
+    Case("addresses", LATE),
     Case("vectorize", SCALAR, passes_after=VECTORIZE),
     Case("lsr", LATE),
     Case("constants", LATE, "size"),
