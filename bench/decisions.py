@@ -173,7 +173,8 @@ def main() -> None:
     parser.add_argument("what", choices=measures)
     parser.add_argument("--cpu", action="append")
     parser.add_argument("--goal", action="append", choices=["size", "speed"])
-    parser.add_argument("--only", action="append", help="a decision, a part of the corpus, or a program")
+    parser.add_argument("--only", action="append",
+                        help="a decision, a part of the corpus, or a program")
     parser.add_argument("-v", "--verbose", action="store_true", help="list the best and the worst")
     add_ircost_option(parser)
     options = parser.parse_args()

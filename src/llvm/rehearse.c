@@ -66,8 +66,10 @@ static void measure_later(struct stage *stage, LLVMValueRef function, const stru
     size_t length = 0;
     const char *given = LLVMGetValueName2(function, &length);
     leave_chore(function, CHORE_OPTIMIZE);
-    VECTOR_PUSH(stage->arena, stage->measured,
-                (struct measured){arena_copy_text(stage->arena, given, length), model, bytes});
+    struct measured measured = {.name = arena_copy_text(stage->arena, given, length),
+                                .model = model};
+    measured.bytes = bytes;
+    VECTOR_PUSH(stage->arena, stage->measured, measured);
 }
 
 static uint32_t mark_calls(LLVMValueRef caller, LLVMValueRef callee)
