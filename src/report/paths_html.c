@@ -30,6 +30,7 @@ static uint32_t place_number(struct writer *writer, struct place place)
     uint32_t *number = map_slot(writer->arena, &writer->place_by_text, hash_string(text));
     if (*number == MAP_ABSENT) {
         *number = writer->places.count;
+        place.block = arena_copy_string(writer->arena, place.block); /* a number is in scratch */
         VECTOR_PUSH(writer->arena, writer->places, place);
     }
     return *number;
