@@ -11,6 +11,7 @@ import subprocess
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 from typing import Callable
 
 import corpus
@@ -19,6 +20,7 @@ from shapes import HEAD, SHAPES
 
 CPU = "znver3"
 SMALL = 4000  # instructions, roughly; the large module has ten times as many
+PAIRS = 5  # of a small run and a large one
 LONGEST_RUN = 60  # seconds of processor time
 
 SCALED_COMMANDS = {
@@ -113,6 +115,18 @@ def in_process(ircost: Path) -> None:
     show("import and analysis / getInstructionCost", times["analysis"], times["tti"], "ns", 6)
 
 
+def growth(ircost: Path, words: list[str], modules: list[Path]) -> tuple[float, float]:
+    """Ratios of time and of memory, of the second module to the first.
+
+    The least of several short runs would catch a quiet moment that no long run has. So the two are
+    run in turns, and the median ratio is taken.
+    """
+    pairs = [[measure(ircost, *(word.format(module) for word in words), module, runs=1)
+              for module in modules] for _ in range(PAIRS)]
+    return (median(large.seconds / small.seconds for small, large in pairs),
+            median(large.megabytes / small.megabytes for small, large in pairs))
+
+
 def scaling(ircost: Path, commands: list[str]) -> None:
     print(f"{'Ten times the size: time, memory (goal 13)':42}",
           *(f"{name:>11}" for name in commands))
@@ -123,10 +137,7 @@ def scaling(ircost: Path, commands: list[str]) -> None:
                 module.write_text(HEAD + write(int(module.stem)))
             print(f"  {shape:40}", end="")
             for name in commands:
-                words = SCALED_COMMANDS[name]
-                small, large = (measure(ircost, *(word.format(module) for word in words), module,
-                                        runs=3) for module in modules)
-                time, memory = large.seconds / small.seconds, large.megabytes / small.megabytes
+                time, memory = growth(ircost, SCALED_COMMANDS[name], modules)
                 print(f" {time:5.1f}{'!' if max(time, memory) > 13 else ','}{memory:5.1f}", end="",
                       flush=True)
             print()
