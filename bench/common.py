@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Callable, Mapping
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ircost"
@@ -23,6 +24,17 @@ def run(*command: object, cwd: Path | None = None) -> str:
 def add_ircost_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--ircost", type=Path, default=ROOT / "build/release/ircost",
                         help="the program (default: the release build)")
+
+
+def run_measure(parser: argparse.ArgumentParser,
+                measures: Mapping[str, Callable[[argparse.Namespace, Path], None]]) -> None:
+    """Runs the measure that the command line names, with its options and a scratch folder."""
+    parser.add_argument("what", choices=measures)
+    parser.add_argument("--cpu", action="append")
+    add_ircost_option(parser)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        measures[options.what](options, Path(name))
 
 
 def processor_flag(triple: str, cpu: str) -> str:

@@ -11,13 +11,12 @@
 import argparse
 import re
 import subprocess
-import tempfile
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from statistics import geometric_mean
 
-from common import add_ircost_option, run
+from common import run, run_measure
 from corpus import build, shipped_platform
 from rewriting import (EARLY, PROGRAMS, Stage, assemble, compiled, function_bytes, include_flags,
                        link, optimize)
@@ -170,16 +169,11 @@ def main() -> None:
                 "thread": measure_thread, "scale": measure_scale}
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=measures)
-    parser.add_argument("--cpu", action="append")
     parser.add_argument("--goal", action="append", choices=["size", "speed"])
     parser.add_argument("--only", action="append",
                         help="a decision, a part of the corpus, or a program")
     parser.add_argument("-v", "--verbose", action="store_true", help="list the best and the worst")
-    add_ircost_option(parser)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        measures[options.what](options, Path(name))
+    run_measure(parser, measures)
 
 
 if __name__ == "__main__":

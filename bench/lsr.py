@@ -7,10 +7,9 @@
 
 import argparse
 import re
-import tempfile
 from pathlib import Path
 
-from common import add_ircost_option, run
+from common import run, run_measure
 from corpus import build, shipped_platform
 from rewriting import optimize
 from timed import children_seconds
@@ -93,13 +92,8 @@ def main() -> None:
     measures = {"code": measure_code, "scale": measure_scale}
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("what", choices=measures)
-    parser.add_argument("--cpu", action="append")
     parser.add_argument("--part", choices=["fit", "held-out"], default="held-out")
-    add_ircost_option(parser)
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        measures[options.what](options, Path(name))
+    run_measure(parser, measures)
 
 
 if __name__ == "__main__":
