@@ -241,7 +241,7 @@ static void tally_rewritten(const struct reducer *reducer, struct rewrite *rewri
         plan->function->insns[rewrite->basis].block != plan->function->insns[rewrite->insn].block;
     if (reducer->calls_before[rewrite->basis] != reducer->calls_before[rewrite->insn] ||
         (is_far && has_spills(reducer->analysis)))
-        tally_slot(&rewrite->after, plan, FLOW_CERTAIN);
+        tally_slot(&rewrite->after, plan);
 }
 
 static int64_t gain_of(const struct plan *plan, const struct rewrite *rewrite)

@@ -250,7 +250,7 @@ static struct tally tally_hoisted(const struct hoister *hoister, const struct cl
     struct tally tally = {0};
     tally_add(&tally, &base.cost, hoister->runs[cluster->block]);
     if (crosses_call(hoister, cluster))
-        tally_slot(&tally, plan, FLOW_CERTAIN);
+        tally_slot(&tally, plan);
     for (const struct use *use = cluster->first; use < cluster->end; use++) {
         int64_t runs = hoister->runs[use->block];
         bool first = is_first_in_block(cluster, use);

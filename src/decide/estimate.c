@@ -34,12 +34,12 @@ void tally_add(struct tally *tally, const ircost_cost *cost, int64_t runs)
     tally->bytes = saturating_add(tally->bytes, saturating_multiply(cost->bytes, 1000));
 }
 
-void tally_slot(struct tally *tally, const struct plan *plan, int64_t runs)
+void tally_slot(struct tally *tally, const struct plan *plan)
 {
     struct quote store = quote_plain(plan, OP_STORE, plan->model->word);
     struct quote load = quote_plain(plan, OP_LOAD, plan->model->word);
-    tally_add(tally, &store.cost, runs);
-    tally_add(tally, &load.cost, runs);
+    tally_add(tally, &store.cost, FLOW_CERTAIN);
+    tally_add(tally, &load.cost, FLOW_CERTAIN);
 }
 
 struct tally tally_function(const struct analysis *analysis, bool with_frame)

@@ -18,8 +18,8 @@ struct tally {
 
 /* Code that is there once and runs `runs` times in FLOW_CERTAIN. */
 void tally_add(struct tally *tally, const ircost_cost *cost, int64_t runs);
-/* Keeping a value in a stack slot: a store and a load. */
-void tally_slot(struct tally *tally, const struct plan *plan, int64_t runs);
+/* Keeping a value in a stack slot: a store and a load, once each. */
+void tally_slot(struct tally *tally, const struct plan *plan);
 /* One pass through the function. Loops count once, since inlining leaves their work as it is. */
 struct tally tally_function(const struct analysis *analysis, bool with_frame);
 /* Adds a candidate with both as its measures. */

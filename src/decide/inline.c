@@ -108,7 +108,7 @@ static bool is_deletable(const struct inliner *inliner, uint32_t callee)
     const struct call_node *node = &inliner->graph.nodes[callee];
     const struct ir_global *global = ir_function_global(inliner->program->plans[callee].function);
     for (uint32_t i = 0; i < node->callers.count; i++)
-        if (inliner->graph.sites.items[node->callers.items[i]].obstacle)
+        if (site_of(inliner, callee, i)->obstacle)
             return false;
     return (global->linkage == IR_LINK_INTERNAL || global->linkage == IR_LINK_MERGEABLE) &&
            node->callers.count == inliner->program->use_counts[callee];

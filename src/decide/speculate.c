@@ -156,7 +156,7 @@ static struct tally tally_speculated(const struct speculation *at, struct findin
     struct tally tally = {0};
     /* A result lives longer than a constant, which can be built again, so it may take a slot. */
     if (has_spills(at->analysis))
-        tally_slot(&tally, at->plan, FLOW_CERTAIN);
+        tally_slot(&tally, at->plan);
     for (uint32_t i = 0; i < at->edge_count; i++) {
         for (uint32_t k = 0; k < at->user_count; k++) {
             struct quote moved = quote_moved(at, at->users[k], at->constants[i]);

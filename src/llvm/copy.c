@@ -34,10 +34,10 @@ static void copy_attributes(struct arena *arena, LLVMValueRef from, LLVMValueRef
         LLVMAddAttributeAtIndex(to, index, attributes[i]);
 }
 
-static LLVMValueRef declare_like(struct arena *arena, LLVMValueRef original, const char *name)
+static LLVMValueRef declare_like(struct arena *arena, LLVMValueRef original)
 {
     LLVMValueRef copy =
-        LLVMAddFunction(LLVMGetGlobalParent(original), name, LLVMGlobalGetValueType(original));
+        LLVMAddFunction(LLVMGetGlobalParent(original), "", LLVMGlobalGetValueType(original));
     LLVMSetFunctionCallConv(copy, LLVMGetFunctionCallConv(original));
     if (LLVMHasPersonalityFn(original))
         LLVMSetPersonalityFn(copy, LLVMGetPersonalityFn(original));
@@ -74,11 +74,10 @@ static void connect_copy(const struct copies *copies, LLVMValueRef original)
     }
 }
 
-LLVMValueRef copy_function(struct arena *arena, LLVMBuilderRef builder, LLVMValueRef original,
-                           const char *name)
+LLVMValueRef copy_function(struct arena *arena, LLVMBuilderRef builder, LLVMValueRef original)
 {
     LLVMContextRef context = context_of(original);
-    LLVMValueRef copy = declare_like(arena, original, name);
+    LLVMValueRef copy = declare_like(arena, original);
     struct copies copies = {0};
     for (unsigned i = 0; i < LLVMCountParams(original); i++)
         record_copy(arena, &copies, LLVMGetParam(original, i), LLVMGetParam(copy, i));

@@ -18,9 +18,8 @@ void record_copy(struct arena *arena, struct copies *copies, LLVMValueRef origin
 LLVMValueRef copy_of(const struct copies *copies, LLVMValueRef value);
 void use_copies(LLVMValueRef insn, const struct copies *copies);
 
-/* A new external function. The original has no debug information, and no block of it has its
- * address taken. */
-LLVMValueRef copy_function(struct arena *arena, LLVMBuilderRef builder, LLVMValueRef original,
-                           const char *name);
+/* A new external function, without a name. The original has no debug information, and no block of
+ * it has its address taken. */
+LLVMValueRef copy_function(struct arena *arena, LLVMBuilderRef builder, LLVMValueRef original);
 
 #endif
