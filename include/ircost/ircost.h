@@ -1,9 +1,16 @@
 /* libircost: targets, and the cost of operations that exist in no IR. It needs no LLVM.
  *
- * No function prints, exits or keeps state outside a handle. A target never changes once it is
- * open, so any number of threads may query one at once. Wherever there is an `error`, it may be
- * NULL, and it is filled in only on failure. A struct that begins with `size` may grow in later
- * releases: zero it, and set `size` to its sizeof. */
+ * These rules hold for every ircost header.
+ * - No function prints, exits or keeps state outside a handle.
+ * - What can fail returns a status. `error` may be NULL, and is filled in only on failure. A failed
+ *   call sets *out to NULL, and leaves the handles that it was given fit for further use.
+ * - A look-up, which cannot fail, gives NULL for what is not there. Lists are look-ups by an index:
+ *   count up from 0 until NULL.
+ * - An operation without a price is no failure: the cost's source says so.
+ * - A struct that begins with `size` may grow in later releases: zero it, and set `size` to its
+ *   sizeof. One that the library makes and points to may gain members at its end.
+ * - A target, a registry and an explanation never change, so any number of threads may read one at
+ *   once. Every other handle is for one thread at a time. */
 #ifndef IRCOST_IRCOST_H
 #define IRCOST_IRCOST_H
 
@@ -21,7 +28,12 @@ IRCOST_API const char *ircost_version(void);
 IRCOST_API const char *ircost_build_id(void);
 IRCOST_API const char *ircost_source_name(ircost_source source);
 
-/* Targets. On success the caller owns *out; on failure *out is NULL. */
+/* Targets. On success the caller owns *out.
+ *
+ * A target, or a file that one includes, is looked for in the folders of $IRCOST_TARGET_PATH; then
+ * in $XDG_DATA_HOME/ircost/targets, or without that variable in $HOME/.local/share/ircost/targets;
+ * and then among those inside the library. Each call that opens or chooses a target reads these
+ * variables, so no thread may be changing the environment meanwhile. */
 
 typedef struct ircost_target ircost_target;
 
@@ -31,6 +43,10 @@ IRCOST_API ircost_status ircost_target_open(const char *name, ircost_target **ou
 /* From a target file. */
 IRCOST_API ircost_status ircost_target_load(const char *path, ircost_target **out,
                                             ircost_error *error);
+/* From the text of such a file, which is copied. `path` is where it is taken to lie: messages and
+ * rows name that, and what it includes is first looked for beside it. It may be NULL. */
+IRCOST_API ircost_status ircost_target_read(const char *path, const char *text, size_t length,
+                                            ircost_target **out, ircost_error *error);
 /* For code with this triple, target-cpu and target-features. The last two may be NULL. */
 IRCOST_API ircost_status ircost_target_choose(const char *triple, const char *cpu,
                                               const char *features, ircost_target **out,
@@ -41,6 +57,45 @@ IRCOST_API void ircost_target_free(ircost_target *target);
 IRCOST_API const char *ircost_target_name(const ircost_target *target);
 /* NULL, or why a chosen target fits the code badly and how to make one that fits. */
 IRCOST_API const char *ircost_target_warning(const ircost_target *target);
+
+typedef enum ircost_fact_kind {
+    IRCOST_FACT_TEXT = 0,
+    IRCOST_FACT_COUNT = 1,
+    IRCOST_FACT_CYCLES = 2, /* in thousandths */
+    IRCOST_FACT_FLAG = 3,   /* 1 or 0 */
+} ircost_fact_kind;
+
+typedef struct ircost_fact {
+    uint32_t kind;    /* an ircost_fact_kind */
+    uint32_t assumed; /* 1 for a `core` fact that the target does not state, and so is a default */
+    int64_t number;
+    const char *text; /* borrowed from the target; NULL for the other kinds */
+} ircost_fact;
+
+/* The list of the facts that every target has. They are named as in a target file, with dots
+ * between the words: "triple", "issue-width", "registers.vector.bits", "core.l1d.size". */
+IRCOST_API const char *ircost_fact_name(size_t index);
+IRCOST_API ircost_status ircost_target_fact(const ircost_target *target, const char *name,
+                                            ircost_fact *fact, ircost_error *error);
+
+/* The targets that ircost_target_open() finds, in the order of the search. None is loaded. */
+typedef struct ircost_registry ircost_registry;
+
+typedef struct ircost_registry_entry {
+    const char *name, *description;
+    const char *triple, *cpu, *features; /* that it was made for; each may be "" */
+    const char *accepts;                 /* the architectures whose IR it takes, between spaces */
+    const char *file;                    /* NULL for one inside the library */
+    uint32_t baseline;                   /* 1 if it serves code that names no processor */
+} ircost_registry_entry;
+
+IRCOST_API ircost_status ircost_registry_open(ircost_registry **out, ircost_error *error);
+/* Accepts NULL. Entries and warnings end here too. */
+IRCOST_API void ircost_registry_free(ircost_registry *registry);
+IRCOST_API const ircost_registry_entry *ircost_registry_target(const ircost_registry *registry,
+                                                               size_t index);
+/* A sentence for each file in those folders that is left out, because it does not read. */
+IRCOST_API const char *ircost_registry_warning(const ircost_registry *registry, size_t index);
 
 /* Queries in text */
 
@@ -57,8 +112,7 @@ typedef struct ircost_query_options {
 } ircost_query_options;
 
 /* The cost of "fdiv double", "udiv i32 7", "add(mul(a, b), c) i64" or anything else that
- * `ircost query` takes. `options` may be NULL. An operation that the target cannot price is no
- * failure: the cost's source says so. */
+ * `ircost query` takes. `options` may be NULL. */
 IRCOST_API ircost_status ircost_query(const ircost_target *target, const char *query,
                                       const ircost_query_options *options, ircost_cost *cost,
                                       ircost_error *error);
@@ -152,6 +206,33 @@ typedef struct ircost_legalization {
 
 IRCOST_API ircost_status ircost_legalize(const ircost_target *target, const ircost_type *type,
                                          ircost_legalization *legalization, ircost_error *error);
+
+/* The record behind a cost */
+
+/* One use of a line of a target file. */
+typedef struct ircost_row {
+    const char *shape;        /* as the file spells it, or an intrinsic's name */
+    ircost_type type, second; /* the shape's T and U */
+    const char *file;
+    uint32_t line;
+    uint32_t times;   /* that it is charged */
+    ircost_cost cost; /* of one time */
+} ircost_row;
+
+typedef struct ircost_explanation {
+    ircost_cost cost;
+    const char *rule; /* of an instruction, such as "pattern" or "folded"; "query" for a query */
+    size_t row_count;
+    const ircost_row *const *rows;
+} ircost_explanation;
+
+/* As ircost_query(), whose text can also put each question that parses nothing. On success the
+ * caller owns *out, which borrows from the target. */
+IRCOST_API ircost_status ircost_explain_query(const ircost_target *target, const char *query,
+                                              const ircost_query_options *options,
+                                              ircost_explanation **out, ircost_error *error);
+/* Accepts NULL. */
+IRCOST_API void ircost_explanation_free(ircost_explanation *explanation);
 
 #ifdef __cplusplus
 }

@@ -2,6 +2,7 @@
 #include "api/handle.h"
 
 #include "support/cost.h"
+#include "target/reader.h"
 #include "target/registry.h"
 
 #include <string.h>
@@ -49,9 +50,10 @@ ircost_status read_sized(void *ours, size_t size, const void *theirs, ircost_err
     return IRCOST_OK;
 }
 
-/* One of `name`, `path` and `triple` is set. */
+/* One of `name`, `path` and `triple` is set. A path may come with the file's text. */
 struct opening {
     const char *name, *path, *triple, *cpu, *features;
+    struct word text;
     struct arena *arena;
     ircost_target *handle;
     ircost_error *error;
@@ -62,6 +64,11 @@ static ircost_status load_target(struct opening *opening, const struct target **
     struct arena *arena = opening->arena;
     if (opening->name)
         return target_load_named(arena, opening->name, target, opening->error);
+    if (opening->text.chars) {
+        struct source_file file;
+        TRY(source_file_copy(arena, opening->path, opening->text, &file, opening->error));
+        return target_read(arena, &file, target, opening->error);
+    }
     if (opening->path)
         return target_load_file(arena, opening->path, target, opening->error);
     struct target_choice choice;
@@ -103,6 +110,15 @@ ircost_status ircost_target_open(const char *name, ircost_target **out, ircost_e
 ircost_status ircost_target_load(const char *path, ircost_target **out, ircost_error *error)
 {
     return open_target(__func__, (struct opening){.path = path}, out, error);
+}
+
+ircost_status ircost_target_read(const char *path, const char *text, size_t length,
+                                 ircost_target **out, ircost_error *error)
+{
+    struct opening opening = {.text = {text, length}};
+    if (text)
+        opening.path = path ? path : "<memory>";
+    return open_target(__func__, opening, out, error);
 }
 
 ircost_status ircost_target_choose(const char *triple, const char *cpu, const char *features,

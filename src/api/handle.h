@@ -2,7 +2,7 @@
 #ifndef IRCOST_API_HANDLE_H
 #define IRCOST_API_HANDLE_H
 
-#include "model/price/model.h"
+#include "model/price/price.h"
 
 #include <ircost/ircost.h>
 
@@ -24,6 +24,16 @@ ircost_status read_sized(void *ours, size_t size, const void *theirs, ircost_err
 /* From a public type, which must exist. */
 ircost_status require_type(const ircost_target *target, const ircost_type *type,
                            struct value_type *out, ircost_error *error);
+
+static inline ircost_type public_type(struct value_type type)
+{
+    return (ircost_type){type.kind, type.bits, type.lanes, type.scalable};
+}
+
+/* It takes the arena over, so that ircost_explanation_free() releases that. */
+ircost_explanation *explanation_new(struct arena *arena, const struct target *target,
+                                    ircost_cost cost, const char *rule,
+                                    const struct quote_part *parts, uint32_t count);
 
 static inline ircost_status fail_for_null(const char *function, ircost_error *error)
 {

@@ -137,9 +137,6 @@ ircost_status ircost_legalize(const ircost_target *target, const ircost_type *ty
     struct value_type converted;
     TRY(require_type(target, type, &converted, error));
     struct legalized found = legalize_type(target->model, converted);
-    *legalization = (ircost_legalization){
-        .action = found.action,
-        .parts = found.parts,
-        .part = {found.part.kind, found.part.bits, found.part.lanes, found.part.scalable}};
+    *legalization = (ircost_legalization){found.action, found.parts, public_type(found.part)};
     return IRCOST_OK;
 }

@@ -115,20 +115,25 @@ ircost_status query_answer(struct arena *arena, const struct model *model, const
 }
 
 struct asking {
-    const struct model *model;
+    const ircost_target *target;
     const char *text;
-    ircost_query_options options;
+    const ircost_query_options *options;
+    ircost_error *error;
     struct arena *arena;
     struct answer answer;
-    ircost_error *error;
+    ircost_explanation *explanation;
 };
 
 static ircost_status ask(void *context)
 {
     struct asking *asking = context;
-    return query_answer(asking->arena, asking->model, asking->text, asking->options.lanes,
-                        (enum size_level)asking->options.size_level, &asking->answer,
-                        asking->error);
+    ircost_query_options options = {0};
+    TRY(read_sized(&options, sizeof options, asking->options, asking->error));
+    if (options.size_level > IRCOST_MINSIZE)
+        return fail_with(asking->error, IRCOST_BAD_ARGUMENT,
+                         "size_level is not an ircost_size_level");
+    return query_answer(asking->arena, asking->target->model, asking->text, options.lanes,
+                        (enum size_level)options.size_level, &asking->answer, asking->error);
 }
 
 ircost_status ircost_query(const ircost_target *target, const char *query,
@@ -137,12 +142,34 @@ ircost_status ircost_query(const ircost_target *target, const char *query,
 {
     if (!target || !query || !cost)
         return fail_for_null(__func__, error);
-    struct asking asking = {.model = target->model, .text = query, .error = error};
-    TRY(read_sized(&asking.options, sizeof asking.options, options, error));
-    if (asking.options.size_level > IRCOST_MINSIZE)
-        return fail_with(error, IRCOST_BAD_ARGUMENT, "size_level is not an ircost_size_level");
+    struct asking asking = {.target = target, .text = query, .options = options, .error = error};
     TRY(in_new_arena(&asking.arena, ask, &asking, error));
     *cost = asking.answer.cost;
     arena_free(asking.arena);
+    return IRCOST_OK;
+}
+
+static ircost_status ask_why(void *context)
+{
+    struct asking *asking = context;
+    const struct answer *answer = &asking->answer;
+    TRY(ask(asking));
+    asking->explanation =
+        explanation_new(asking->arena, asking->target->model->target, answer->cost, "query",
+                        answer->parts.items, answer->parts.count);
+    return IRCOST_OK;
+}
+
+ircost_status ircost_explain_query(const ircost_target *target, const char *query,
+                                   const ircost_query_options *options, ircost_explanation **out,
+                                   ircost_error *error)
+{
+    if (out)
+        *out = NULL;
+    if (!target || !query || !out)
+        return fail_for_null(__func__, error);
+    struct asking asking = {.target = target, .text = query, .options = options, .error = error};
+    TRY(in_new_arena(&asking.arena, ask_why, &asking, error));
+    *out = asking.explanation;
     return IRCOST_OK;
 }

@@ -74,11 +74,9 @@ const char *const *files_in_folder(struct arena *arena, const char *folder, cons
     return paths.items;
 }
 
-ircost_status source_file_read(struct arena *arena, const char *path, struct source_file *file,
-                               ircost_error *error)
+static ircost_status accept_text(struct text text, const char *path, struct source_file *file,
+                                 ircost_error *error)
 {
-    struct text text = {.arena = arena};
-    TRY(text_read_file(&text, path, TARGET_FILE_LIMIT, error));
     if (strlen(text.chars) != text.length)
         return fail_with(error, IRCOST_BAD_TARGET,
                          "%s: the file holds a zero byte; expected text in UTF-8 or ASCII", path);
@@ -86,8 +84,27 @@ ircost_status source_file_read(struct arena *arena, const char *path, struct sou
     if (carriage_return && carriage_return[1] && !strchr(text.chars, '\n'))
         return fail_with(error, IRCOST_BAD_TARGET,
                          "%s: its lines end in CR alone; expected LF or CRLF", path);
-    *file = (struct source_file){arena_copy_string(arena, path), text.chars, false};
+    *file = (struct source_file){arena_copy_string(text.arena, path), text.chars, false};
     return IRCOST_OK;
+}
+
+ircost_status source_file_read(struct arena *arena, const char *path, struct source_file *file,
+                               ircost_error *error)
+{
+    struct text text = {.arena = arena};
+    TRY(text_read_file(&text, path, TARGET_FILE_LIMIT, error));
+    return accept_text(text, path, file, error);
+}
+
+ircost_status source_file_copy(struct arena *arena, const char *path, struct word bytes,
+                               struct source_file *file, ircost_error *error)
+{
+    if (bytes.length > TARGET_FILE_LIMIT)
+        return fail_with(error, IRCOST_LIMIT, "%s: the text is past the size limit of %d bytes",
+                         path, TARGET_FILE_LIMIT);
+    struct text text = {.arena = arena};
+    text_add_bytes(&text, bytes.chars, bytes.length);
+    return accept_text(text, path, file, error);
 }
 
 static bool same_path(const char *a, const char *b)

@@ -29,6 +29,9 @@ const char *const *files_in_folder(struct arena *arena, const char *folder, cons
 
 ircost_status source_file_read(struct arena *arena, const char *path, struct source_file *file,
                                ircost_error *error);
+/* As if the file held these bytes. */
+ircost_status source_file_copy(struct arena *arena, const char *path, struct word bytes,
+                               struct source_file *file, ircost_error *error);
 /* `name` is relative to targets/. */
 struct source_file source_file_shipped(struct arena *arena, const char *name);
 /* The file that `from` means by `name`: beside it, else in the user's folders, else shipped. A
