@@ -2,7 +2,7 @@
 IRCOST := build/release/ircost
 PREFIX ?= /usr/local
 
-.PHONY: build demo test bench install package clean
+.PHONY: build demo test bench install package wheel clean
 
 build:
 	@tools/install-packages build
@@ -36,6 +36,10 @@ install: build
 
 package: build
 	cpack --config build/release/CPackConfig.cmake -B build/release
+
+wheel: build
+	cmake --build --preset release --target python-package
+	python3 python/packaging/backend.py build/release build/release
 
 clean:
 	rm -rf build

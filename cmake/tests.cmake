@@ -11,6 +11,7 @@ if(NOT CMOCKA_FOUND OR NOT IRCOST_LIT OR NOT IRCOST_TEST_TOOLS)
 endif()
 
 add_custom_target(test-programs)
+add_dependencies(test-programs python-package)
 
 file(GLOB helper_sources CONFIGURE_DEPENDS tests/helpers/*.c)
 add_library(ircost_test_helpers STATIC EXCLUDE_FROM_ALL ${helper_sources})

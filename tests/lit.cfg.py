@@ -43,6 +43,8 @@ config.available_features.update(f"llvm-{major}-or-later"
                                  for major in range(13, config.llvm_major + 1))
 if config.have_z3:
     config.available_features.add("z3")
+if config.static_llvm:
+    config.available_features.add("static-llvm")
 if config.sanitize:
     config.available_features.add("sanitizers")
 if config.fuzz:

@@ -1,0 +1,2 @@
+# The build writes the module, from include/ircost/base.h.
+__version__: str

@@ -1,0 +1,1 @@
+"""The dataclasses that the commands return: a module for each command."""
