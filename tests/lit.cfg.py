@@ -20,6 +20,7 @@ config.test_format = __import__("lit_format").Format(os.path.join(config.test_ex
 config.suffixes = [".ll", ".test"]
 config.excludes = ["Inputs", "helpers"]
 config.environment["PATH"] = os.pathsep.join([config.tools, os.environ["PATH"]])
+config.environment["COLUMNS"] = "100000"  # so that nothing wraps, except in tests of the width
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cache")
 

@@ -23,12 +23,6 @@ struct starts {
     struct ir_location of[MOST_STARTS];
 };
 
-static const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static const char *full_path(struct arena *arena, const struct ir_location *at)
 {
     return *at->file == '/' || !*at->directory

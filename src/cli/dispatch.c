@@ -77,7 +77,7 @@ static enum exit_status dispatch(struct cli *cli, char **arguments)
     if (help && arguments[1]) {
         word = *++arguments;
     } else if (help || !arguments[0]) {
-        help_write_overview(&out, commands, COUNT_OF(commands) - 1);
+        help_write_overview(&out, commands);
         if (help)
             return cli_print(cli, &out);
         (void)write_all(STDERR_FILENO, out.chars, out.length);

@@ -1,5 +1,7 @@
 #include "compare/line_change.h"
 
+#include "support/strings.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -28,8 +30,7 @@ static uint64_t by_place(const void *change, enum side side, uint32_t item)
         return 0;
     if (strcmp(place.file, opening.file) == 0)
         return hash_pair(0, place.line - opening.line);
-    const char *slash = strrchr(place.file, '/');
-    return hash_mix(hash_string(slash ? slash + 1 : place.file), place.line);
+    return hash_mix(hash_string(base_name(place.file)), place.line);
 }
 
 static int compare_steps(const void *left, const void *right)

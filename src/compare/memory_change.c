@@ -1,6 +1,7 @@
 #include "compare/memory_change.h"
 
 #include "format/demangle.h"
+#include "support/strings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -289,9 +290,8 @@ static bool is_measured(const struct node *node, enum measure measure)
 /* Static functions of several files may have one name. */
 static uint64_t key_of(const struct node *node, bool with_file)
 {
-    const char *slash = strrchr(node->unit->file, '/');
     return hash_mix(hash_string(node->symbol->name),
-                    with_file ? hash_string(slash ? slash + 1 : node->unit->file) : 0);
+                    with_file ? hash_string(base_name(node->unit->file)) : 0);
 }
 
 static bool check_symbols(const struct check *check, struct selector selector)

@@ -1,5 +1,7 @@
 #include "compare/mismatch.h"
 
+#include "support/strings.h"
+
 #include <string.h>
 
 #define ALL_MEASURES ((1U << MEASURE_COUNT) - 1)
@@ -69,12 +71,6 @@ const char *run_origin_mismatch(struct arena *arena, const struct origin *old,
     return search.total->mismatch[MEASURE_CYCLES];
 }
 
-static const char *last_part(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 /* One that has functions, if there is any. */
 static const struct summary_module *first_module(const struct summary *summary, uint32_t column)
 {
@@ -118,7 +114,7 @@ void find_mismatch(struct arena *arena, const struct summary *sides, struct chan
     for (uint32_t i = 0; i < changes->functions.count; i++) {
         const struct change *change = &changes->functions.items[i];
         if (is_pair(change, column) &&
-            strcmp(last_part(change->in[SIDE_OLD]->file), last_part(change->file)) == 0) {
+            strcmp(base_name(change->in[SIDE_OLD]->file), base_name(change->file)) == 0) {
             compare_origins(&search, &change->in[SIDE_OLD]->origin, &change->in[SIDE_NEW]->origin);
             compared = true;
         }

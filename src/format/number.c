@@ -13,3 +13,10 @@ int64_t percent_of(int64_t part, int64_t whole)
 {
     return whole ? round_to_integer(100.0 * 1000 * (double)part / (double)whole) : 0;
 }
+
+const char *rounded_text(struct arena *arena, int64_t thousandths, int decimals)
+{
+    struct text text = {.arena = arena};
+    text_add_rounded(&text, thousandths, decimals);
+    return text.chars;
+}

@@ -2,6 +2,7 @@
 
 #include "format/demangle.h"
 #include "format/terminal.h"
+#include "support/cost.h"
 #include "support/strings.h"
 
 #include <ctype.h>
@@ -85,7 +86,8 @@ static const char *abridge(struct arena *arena, const char *name, enum kept kept
     return text_string(&out);
 }
 
-const char *inner_scopes(const char *name, uint32_t width)
+/* Drops outer scopes until the name fits, or none is left. */
+static const char *inner_scopes(const char *name, uint32_t width)
 {
     while (terminal_width_of(name) > width) {
         const char *next = strstr(name, "::");
@@ -100,7 +102,7 @@ const char *short_name(struct arena *arena, const char *symbol, uint32_t width)
 {
     const char *whole = demangle(arena, symbol);
     if (whole == symbol || terminal_width_of(whole) <= width)
-        return whole;
+        return inner_scopes(whole, width);
     const char *plain = demangle_without_result(arena, symbol);
     if (terminal_width_of(plain) <= width)
         return plain;
@@ -118,4 +120,22 @@ const char *template_name(struct arena *arena, const char *symbol)
     const char *name = abridge(arena, plain, KEEPS_NEITHER);
     /* Rust's older names have no parameters, and tell instances apart only by a hash. */
     return strstr(name, "<>") || !strchr(plain, '(') ? name : NULL;
+}
+
+/* Such a list follows a name without a space, and has scopes in it; no bracket of prose does. */
+const char *abridge_names(struct arena *arena, const char *sentence)
+{
+    enum { LONG_LIST = 24 };
+    struct text out = {.arena = arena};
+    for (const char *at = sentence, *end; *at; at = end) {
+        size_t symbol = operator_length(sentence, at);
+        bool opens = (*at == '<' || *at == '(') && at > sentence && at[-1] != ' ';
+        end = opens ? skip_brackets(sentence, at) : at + MAX(symbol, (size_t)1);
+        size_t length = (size_t)(end - at);
+        if (opens && length > LONG_LIST && strchr(">)", end[-1]) && memchr(at, ':', length))
+            text_add(&out, *at == '<' ? "<>" : "()");
+        else
+            text_add_bytes(&out, at, length);
+    }
+    return text_string(&out);
 }

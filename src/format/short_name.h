@@ -1,4 +1,4 @@
-/* C++ and Rust names cut down to fit a table. */
+/* C++ and Rust names cut down to fit a table or a sentence. */
 #ifndef IRCOST_FORMAT_SHORT_NAME_H
 #define IRCOST_FORMAT_SHORT_NAME_H
 
@@ -12,7 +12,8 @@ const char *short_name(struct arena *arena, const char *symbol, uint32_t width);
 /* A name that all instances of one template or generic function share, and that needs no more than
  * its outer scopes cut; NULL for a symbol that can be no instance. */
 const char *template_name(struct arena *arena, const char *symbol);
-/* Drops outer scopes until the name fits, or none is left. */
-const char *inner_scopes(const char *name, uint32_t width);
+
+/* A sentence in which demangled names have lost their long lists of arguments and parameters. */
+const char *abridge_names(struct arena *arena, const char *sentence);
 
 #endif

@@ -1,29 +1,30 @@
 #include "format/terminal.h"
 
 #include "format/unicode.h"
+#include "support/cost.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { NARROWEST = 20, WIDEST = 10000 };
+enum { NARROWEST = 20, WIDEST = 1000000 };
 
 struct terminal terminal_of(int descriptor)
 {
-    struct terminal terminal = {0};
-    if (isatty(descriptor)) {
+    struct terminal terminal = {.is_screen = isatty(descriptor), .width = USUAL_WIDTH};
+    if (terminal.is_screen) {
         const char *no_colour = getenv("NO_COLOR");
         const char *kind = getenv("TERM");
         terminal.colour = !(no_colour && *no_colour) && !(kind && strcmp(kind, "dumb") == 0);
         struct winsize size;
-        if (ioctl(descriptor, TIOCGWINSZ, &size) == 0)
+        if (ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col >= NARROWEST)
             terminal.width = size.ws_col;
     }
     const char *columns = getenv("COLUMNS");
     long width = columns ? strtol(columns, NULL, 10) : 0;
-    if (width >= NARROWEST && width <= WIDEST)
-        terminal.width = (uint32_t)width;
+    if (width >= NARROWEST)
+        terminal.width = (uint32_t)MIN(width, (long)WIDEST);
     return terminal;
 }
 
@@ -89,11 +90,10 @@ static uint32_t columns_of(uint32_t code)
 /* The bytes of the longest start of the string that fits in `limit`; *width gets its columns. */
 static size_t measure(const char *string, uint32_t limit, uint32_t *width)
 {
-    size_t length = strlen(string);
     size_t at = 0;
-    for (*width = 0; at < length;) {
-        uint32_t code = 0;
-        size_t size = utf8_decode(string + at, length - at, &code);
+    for (*width = 0; string[at];) {
+        uint32_t code = (unsigned char)string[at];
+        size_t size = code < 0x80 ? 1 : utf8_decode(string + at, strnlen(string + at, 4), &code);
         if (*width + columns_of(code) > limit)
             break;
         *width += columns_of(code);
@@ -109,13 +109,17 @@ uint32_t terminal_width_of(const char *string)
     return width;
 }
 
+size_t terminal_bytes_within(const char *string, uint32_t width)
+{
+    return measure(string, width, &(uint32_t){0});
+}
+
 void terminal_add_fitted(struct text *out, const char *string, uint32_t width)
 {
-    uint32_t used = 0;
-    if (!width || !string[measure(string, width, &used)]) {
+    if (!string[terminal_bytes_within(string, width)]) {
         text_add(out, string);
         return;
     }
-    text_add_bytes(out, string, measure(string, width > 3 ? width - 3 : 0, &used));
+    text_add_bytes(out, string, terminal_bytes_within(string, width > 3 ? width - 3 : 0));
     text_add(out, "...");
 }

@@ -7,9 +7,12 @@
 
 #include <stdbool.h>
 
+/* The width of a report that goes to no screen. */
+enum { USUAL_WIDTH = 100 };
+
 struct terminal {
-    bool colour;
-    uint32_t width; /* columns; 0 where the output is no terminal, and nothing need be cut */
+    bool is_screen, colour;
+    uint32_t width; /* columns */
 };
 
 /* Colour only on a terminal, and never under NO_COLOR. COLUMNS overrides the width. */
@@ -20,9 +23,11 @@ void terminal_add_bytes(struct text *out, const char *bytes, size_t length);
 /* Keeps line breaks and tabs, for messages of several lines. */
 void terminal_add_lines(struct text *out, const char *string);
 
-/* These two take text that is safe already. */
+/* These three take text that is safe already. */
 uint32_t terminal_width_of(const char *string);
-/* Cuts to `width` columns, with "..." at the end; 0 is no limit. */
+/* The length of its longest start that fits in `width` columns. */
+size_t terminal_bytes_within(const char *string, uint32_t width);
+/* Cuts to `width` columns, with "..." at the end. */
 void terminal_add_fitted(struct text *out, const char *string, uint32_t width);
 
 #endif

@@ -1,6 +1,7 @@
 #include "native/counts.h"
 
 #include "run/profile.h"
+#include "support/strings.h"
 #include "timing/bound.h"
 
 #include <inttypes.h>
@@ -230,7 +231,7 @@ static void add_record(struct counts_reader *reader, struct record record)
 /* A label that is a test's file gives the test's name. */
 static const char *run_name(struct arena *arena, const char *label)
 {
-    const char *name = strrchr(label, '/') ? strrchr(label, '/') + 1 : label;
+    const char *name = base_name(label);
     const char *end = strstr(name, ".ktest");
     if (end)
         return arena_copy_text(arena, name, (size_t)(end - name));

@@ -37,6 +37,13 @@ static inline bool has_prefix(const char *string, const char *prefix)
 
 bool has_suffix(const char *string, const char *suffix);
 
+/* What follows a path's last slash. */
+static inline const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
 /* Of the mark that some editors put before UTF-8; 0 if the text has none. */
 size_t byte_order_mark_length(const char *text);
 

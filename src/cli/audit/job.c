@@ -2,6 +2,7 @@
 
 #include "model/price/habit.h"
 #include "report/cost/json.h"
+#include "support/strings.h"
 #include "llvm/mark/marking.h"
 
 #include <inttypes.h>
@@ -75,10 +76,8 @@ static enum exit_status find_truth(struct trial *trial, const char **listing)
         return EXIT_DONE;
     CLI_TRY(cli_check(trial->cli, cache_check(cache, &error), &error));
     const struct text *assembly = &trial->assembly;
-    const char *slash = strrchr(module->name, '/');
     *listing = arena_format(trial->arena, "%s/%.100s-%016" PRIx64 ".s", cache->folder,
-                            slash ? slash + 1 : module->name,
-                            hash_bytes(assembly->chars, assembly->length));
+                            base_name(module->name), hash_bytes(assembly->chars, assembly->length));
     /* Its name has its hash, so one that exists is the same. */
     if (access(*listing, F_OK) == 0)
         return EXIT_DONE;

@@ -1,7 +1,7 @@
 #include "cli/audit/score.h"
 
-#include "format/demangle.h"
 #include "format/number.h"
+#include "format/paragraph.h"
 #include "format/table.h"
 #include "support/strings.h"
 
@@ -116,7 +116,7 @@ static void write_misses(struct text *out, const struct audit_score *score, bool
     const char *const titles[] = {of_loops ? "llvm-mca" : "llc", "ircost", "error", "LLVM",
                                   "error"};
     for (size_t i = 0; i < (score->with_llvm ? 5U : 3U); i++)
-        table_number_column(table, titles[i]);
+        table_unit_column(table, i && i % 2 == 0 ? "" : of_loops ? "cycles" : "bytes", titles[i]);
     table_text_column(table, of_loops ? "bound" : "");
     table_text_column(table, of_loops ? "loop" : "function");
     for (uint32_t i = 0; i < score->cases.count && (!top || i < top); i++) {
@@ -128,39 +128,35 @@ static void write_misses(struct text *out, const struct audit_score *score, bool
             table_percent(table, thousandths(100 * miss(guesses[k], one->truth)));
         }
         table_text(table, of_loops ? one->bound : "");
-        table_format(table, "%s%s%s%s  (%s)", of_loops ? "%" : "", of_loops ? one->header : "",
-                     of_loops ? " in " : "", demangle(out->arena, one->function), one->file);
+        const char *header = of_loops ? arena_format(out->arena, "%%%s in ", one->header) : "";
+        table_label(table,
+                    LABEL({PART_WORDS, header}, {PART_SYMBOL, one->function}, IN_FILE(one->file)));
     }
     table_write(table, out, width);
 }
 
-static void add_figures(struct text *out, const char *who, double mean, double p90)
+static const char *figures_text(struct arena *arena, double mean, double p90)
 {
-    text_format(out, "  %s mean error ", who);
-    text_add_rounded(out, thousandths(100 * mean), 1);
-    text_add(out, "%, 90th percentile ");
-    text_add_rounded(out, thousandths(100 * p90), 1);
-    text_add(out, "%");
+    return arena_format(arena, "mean error %s%%, 90th percentile %s%%",
+                        rounded_text(arena, thousandths(100 * mean), 1),
+                        rounded_text(arena, thousandths(100 * p90), 1));
 }
 
 void audit_score_text(struct text *out, const struct audit_score *score, bool of_loops,
                       uint64_t top, uint32_t width)
 {
     uint32_t count = score->cases.count;
-    text_format(out,
-                of_loops ? "Cycles per iteration of %u loop%s of one block and no calls"
-                         : "Bytes of %u function%s",
-                count, plural(count));
-    text_add(out, count ? ", worst first\n" : "\n");
+    paragraph(out, width,
+              of_loops ? "Cycles per iteration of %u loop%s of one block and no calls"
+                       : "Bytes of %u function%s",
+              count, plural(count));
     if (!count)
         return;
+    paragraph(out, width, "  ircost: %s", figures_text(out->arena, score->mean, score->p90));
+    if (score->with_llvm)
+        paragraph(out, width, "  LLVM:   %s, with its costs scaled by their best factor, %s",
+                  figures_text(out->arena, score->llvm_mean, score->llvm_p90),
+                  rounded_text(out->arena, thousandths(score->llvm_factor), 2));
+    text_add(out, "\nThe worst misses:\n");
     write_misses(out, score, of_loops, top, width);
-    add_figures(out, "ircost:", score->mean, score->p90);
-    if (score->with_llvm) {
-        text_add(out, "\n");
-        add_figures(out, "LLVM:  ", score->llvm_mean, score->llvm_p90);
-        text_add(out, ", with its costs scaled by their best factor, ");
-        text_add_rounded(out, thousandths(score->llvm_factor), 2);
-    }
-    text_add(out, "\n");
 }

@@ -116,7 +116,7 @@ static enum exit_status write_report(struct audit *audit, uint64_t top)
         json_end_array(&json);
         json_end_object(&json);
     } else {
-        uint32_t width = cli_screen_width(cli);
+        uint32_t width = cli_terminal(cli).width;
         audit_score_text(&out, &audit->sizes, false, top, width);
         if (audit->request.tools.mca.path) {
             text_add(&out, "\n");

@@ -21,7 +21,12 @@ struct settings {
     struct image_settings image;
 };
 
-static const struct settings defaults = {.elements = DEFAULT_ASSUMED_ELEMENTS};
+/* More would push the costliest off a screen. */
+enum { ROWS_ON_SCREEN = 20 };
+#define TOP_NOT_GIVEN UINT64_MAX
+
+static const struct settings defaults = {.top = TOP_NOT_GIVEN,
+                                         .elements = DEFAULT_ASSUMED_ELEMENTS};
 
 static const struct cli_option options[] = {
     {"function", OPTION_TEXT, offsetof(struct settings, function), "REGEX",
@@ -38,7 +43,8 @@ static const struct cli_option options[] = {
      "what orders a table (default: call; for lines and files, throughput)", 0},
     {"assume", OPTION_NUMBER, offsetof(struct settings, elements), "N",
      "elements that a loop does where its count is unknown (default: 100)", 0},
-    {"top", OPTION_NUMBER, offsetof(struct settings, top), "N", "show a table's first N rows", 0},
+    {"top", OPTION_NUMBER, offsetof(struct settings, top), "N",
+     "show a table's first N rows; 0 for all (default: on a screen, 20 functions)", 0},
     {"worst", OPTION_FLAG, offsetof(struct settings, worst), NULL,
      "bound each function's cycles, with the files linked; say why where there is none", 0},
     {"memory", OPTION_FLAG, offsetof(struct settings, memory), NULL,
@@ -134,11 +140,7 @@ static void write_memory(struct text *out, const struct report *report, struct i
                          const struct table_style *style)
 {
     for (uint32_t column = 0; column < report->summary.lines.columns; column++) {
-        if (report->summary.lines.columns > 1) {
-            text_add(out, column ? "\nOn " : "On ");
-            terminal_add(out, style->titles[column]);
-            text_add(out, ":\n");
-        }
+        write_target_title(out, style, column);
         write_memory_tables(out, images[column], style,
                             report->chains.pattern ? selects_chain : NULL, report);
     }
@@ -162,15 +164,21 @@ static void write_tables(struct text *out, struct report *report, struct image *
     enum ranking ranking = MIN(settings->order, RANK_BY_MEASURE);
     struct table_style style = {.ranking = ranking,
                                 .order = settings->order - ranking,
-                                .top = settings->top,
-                                .terminal = terminal_of(report->output.descriptor),
+                                .top = settings->top == TOP_NOT_GIVEN ? 0 : settings->top,
+                                .terminal = cli_terminal(cli),
                                 .titles = titles,
                                 .here = getcwd(here, sizeof here),
                                 .groups = !settings->function,
                                 .assumed_elements = settings->elements};
-    if (summary->lines.columns == 1)
-        write_targets_used(out, summary);
     lines_sort(&summary->lines);
+    if (!report->shows_memory && !report->bounds && report->request.grouping == BY_FUNCTION) {
+        if (settings->top == TOP_NOT_GIVEN && style.terminal.is_screen)
+            style.top = ROWS_ON_SCREEN;
+        write_function_table(out, summary, &style);
+        return;
+    }
+    write_targets_used(out, summary, style.terminal.width);
+    text_add(out, out->length ? "\n" : "");
     if (report->shows_memory)
         write_memory(out, report, images, &style);
     else if (report->bounds)
@@ -179,10 +187,8 @@ static void write_tables(struct text *out, struct report *report, struct image *
         write_annotated_source(out, summary, &style);
     else if (settings->grouping == BY_LINE)
         write_line_table(out, summary, &style);
-    else if (settings->grouping == BY_FILE)
-        write_file_table(out, summary, &style);
     else
-        write_function_table(out, summary, &style);
+        write_file_table(out, summary, &style);
 }
 
 static void begin_report(struct report *report)
@@ -237,7 +243,7 @@ static enum exit_status write_report(struct report *report)
         CLI_TRY(bound_program(cli, &inputs, &report->facts, selects_function, report,
                               &report->request.bounds));
     CLI_TRY(output_open(cli, cli->output, &report->output));
-    report->request.width = terminal_of(report->output.descriptor).width;
+    report->request.width = cli_terminal(cli).width;
     begin_report(report);
     status = worse_status(
         status,

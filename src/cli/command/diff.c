@@ -96,7 +96,7 @@ static void write_sheet(const struct cli *cli, const struct sheet *sheet, struct
     if (cli->format == FORMAT_MARKDOWN)
         sheet_write_markdown(out, sheet);
     else
-        sheet_write_text(out, sheet, cli_screen_width(cli));
+        sheet_write_text(out, sheet, cli_terminal(cli).width);
 }
 
 /* There is a change for each column. */

@@ -96,15 +96,14 @@ static bool report_progress(void *context, const struct search_progress *progres
         note->next = progress->milliseconds + note->interval;
         struct arena *arena = note->cli->arena;
         enum metric metric = note->set->ranked_by;
-        const char *record =
-            progress->record < 0
-                ? ""
-                : arena_format(arena, "the %s so far has %s %s; ",
-                               note->set->goal == GOAL_WORST ? "worst" : "best",
-                               metric_name(metric), amount_text(arena, metric, progress->record));
+        const char *record = progress->record < 0
+                                 ? ""
+                                 : arena_format(arena, "the %s so far has %s; ",
+                                                note->set->goal == GOAL_WORST ? "worst" : "best",
+                                                quantity_text(arena, metric, progress->record));
         cli_note(note->cli,
                  "%" PRIu64 " s: %s%" PRIu64 " paths found, %" PRIu64
-                 " branches waiting; Ctrl-C reports them",
+                 " waiting; Ctrl-C reports them",
                  progress->milliseconds / 1000, record, progress->paths, progress->waiting);
     }
     return !interrupted;

@@ -62,7 +62,7 @@ static enum exit_status run(struct cli *cli, const void *given)
     if (cli->format == FORMAT_JSON)
         answers_write_json(&out, answers, count);
     else
-        answers_write_text(&out, answers, count, settings->explain);
+        answers_write_text(&out, answers, count, settings->explain, cli_terminal(cli).width);
     return worse_status(status, cli_print(cli, &out));
 }
 

@@ -117,7 +117,7 @@ static enum exit_status run(struct cli *cli, const void *given)
                                      .flags = cli->compiler_flags,
                                      .functions = settings->functions,
                                      .top = settings->top,
-                                     .width = cli_screen_width(cli)}};
+                                     .width = cli_terminal(cli).width}};
     CLI_TRY(read_limits(&job));
     CLI_TRY(read_image_facts(cli, &(struct image_settings){.sizes = settings->sizes}, &job.facts));
     CLI_TRY(open_job(&job));

@@ -34,8 +34,10 @@ static enum exit_status load(struct cli *cli, const char *operand, const struct 
 
 static enum exit_status list(struct cli *cli, struct text *out)
 {
-    (cli->format == FORMAT_JSON ? write_registry_json : write_registry_text)(out,
-                                                                             cli_registry(cli));
+    if (cli->format == FORMAT_JSON)
+        write_registry_json(out, cli_registry(cli));
+    else
+        write_registry_text(out, cli_registry(cli), cli_terminal(cli).width);
     return EXIT_DONE;
 }
 
@@ -90,7 +92,7 @@ static enum exit_status check(struct cli *cli, struct text *out)
         if (as_json)
             put_target_gaps(&json, target, &gaps);
         else
-            write_target_gaps_text(out, target, &gaps);
+            write_target_gaps_text(out, target, &gaps, cli_terminal(cli).width);
     }
     if (as_json) {
         json_end_array(&json);
@@ -107,7 +109,10 @@ static enum exit_status diff(struct cli *cli, struct text *out)
     CLI_TRY(load(cli, cli->operands.items[2], &second));
     struct target_diff found = target_diff_find(
         cli->arena, first, second, cli->operands.count > 3 ? cli->operands.items[3] : NULL);
-    (cli->format == FORMAT_JSON ? target_diff_write_json : target_diff_write_text)(out, &found);
+    if (cli->format == FORMAT_JSON)
+        target_diff_write_json(out, &found);
+    else
+        target_diff_write_text(out, &found, cli_terminal(cli).width);
     return EXIT_DONE;
 }
 

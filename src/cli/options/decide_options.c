@@ -105,7 +105,7 @@ static enum exit_status report(struct cli *cli, const char *name, const finding_
     else if (cli->format == FORMAT_REMARKS)
         findings_write_remarks(&out, findings);
     else
-        findings_write_text(&out, findings);
+        findings_write_text(&out, findings, cli_terminal(cli).width);
     return cli_write_output(cli, path, text_string(&out), out.length);
 }
 

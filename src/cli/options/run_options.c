@@ -176,7 +176,7 @@ enum exit_status report_session(struct session *session)
 {
     struct cli *cli = session->cli;
     struct paths_view view = {
-        .set = &session->set, .top = session->settings->top, .width = cli_screen_width(cli)};
+        .set = &session->set, .top = session->settings->top, .width = cli_terminal(cli).width};
     struct text out = {.arena = cli->arena};
     if (!session->set.target)
         session->set.target = "no target";

@@ -6,6 +6,7 @@
 #include "cli/shell/overwrite.h"
 #include "cli/work/stack_source.h"
 #include "native/build.h"
+#include "support/strings.h"
 
 #include <string.h>
 
@@ -109,7 +110,7 @@ static enum exit_status prepare(struct run_job *job)
 /* The first file's, without its folder or extension, so that moving it changes nothing. */
 static const char *program_name(struct arena *arena, const char *operand)
 {
-    const char *name = file_name(operand), *dot = strrchr(name, '.');
+    const char *name = base_name(operand), *dot = strrchr(name, '.');
     size_t length = dot ? (size_t)(dot - name) : strlen(name);
     return length && *name != '-' ? arena_copy_text(arena, name, length) : "program";
 }

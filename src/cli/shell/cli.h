@@ -7,6 +7,7 @@
 #ifndef IRCOST_CLI_SHELL_CLI_H
 #define IRCOST_CLI_SHELL_CLI_H
 
+#include "format/terminal.h"
 #include "support/text.h"
 
 #include <stdbool.h>
@@ -134,8 +135,8 @@ enum exit_status cli_print(struct cli *cli, const struct text *text);
 /* To `path`, whole or not at all; to standard output if that is NULL or "-". */
 enum exit_status cli_write_output(struct cli *cli, const char *path, const void *bytes,
                                   size_t length);
-/* The columns that a report is cut to; 0 where it goes to no screen. */
-uint32_t cli_screen_width(const struct cli *cli);
+/* Where the report goes. */
+struct terminal cli_terminal(const struct cli *cli);
 /* With its parents. One that exists is no failure. */
 enum exit_status cli_make_folder(struct cli *cli, const char *folder);
 

@@ -1,33 +1,21 @@
 /* The text of --help, from the commands' own tables. */
 #include "cli/shell/options.h"
+#include "format/paragraph.h"
 
 #include <string.h>
 
 enum { PAGE_WIDTH = 80, HELP_COLUMN = 26, SUMMARY_COLUMN = 14 };
 
-/* Adds words, starting at `column`, and wraps them to `indent`. Line breaks are kept. */
-static void add_wrapped(struct text *out, const char *words, size_t column, size_t indent)
+/* From a line that is filled up to `column`. Line breaks are kept. */
+static void add_lines(struct text *out, const char *lines, uint32_t column)
 {
-    for (bool fresh = true; *words;) {
-        size_t length = strcspn(words, " \n");
-        if (!fresh && column + 1 + length > PAGE_WIDTH) {
-            text_format(out, "\n%*s", (int)indent, "");
-            column = indent;
-        } else if (!fresh) {
-            text_add(out, " ");
-            column++;
-        }
-        text_add_bytes(out, words, length);
-        column += length;
-        words += length;
-        fresh = *words == '\n';
-        if (fresh && words[1]) {
-            text_format(out, "\n%*s", words[1] == '\n' ? 0 : (int)indent, "");
-            column = indent;
-        }
-        words += *words != '\0';
+    for (const char *line = lines; *line;) {
+        size_t length = strcspn(line, "\n");
+        text_format(out, "%*s", line > lines ? (int)column : 0, "");
+        add_wrapped(out, arena_copy_text(out->arena, line, length), column, column, PAGE_WIDTH);
+        text_add(out, "\n");
+        line += length + (line[length] != '\0');
     }
-    text_add(out, "\n");
 }
 
 static void add_option(struct text *out, const struct cli_option *option)
@@ -41,17 +29,18 @@ static void add_option(struct text *out, const struct cli_option *option)
         text_format(out, " %s", option->value);
     int gap = HELP_COLUMN - (int)(out->length - start);
     text_format(out, "%s%*s", gap < 2 ? "\n" : "", gap < 2 ? HELP_COLUMN : gap, "");
-    add_wrapped(out, option->help, HELP_COLUMN, HELP_COLUMN);
+    add_lines(out, option->help, HELP_COLUMN);
 }
 
 void help_write_command(struct text *out, const struct command *command,
                         const struct option_set *set)
 {
-    text_format(out, "ircost %s: %s\n\nUsage: ircost %s [OPTIONS] %s%s\n\n", command->name,
-                command->summary, command->name, command->operands,
-                command->shared & TAKES_SOURCE ? " [-- COMPILER FLAGS]" : "");
+    text_format(out, "ircost %s: %s\n\n", command->name, command->summary);
+    paragraph(out, PAGE_WIDTH, "Usage: ircost %s [OPTIONS] %s%s", command->name, command->operands,
+              command->shared & TAKES_SOURCE ? " [-- COMPILER FLAGS]" : "");
+    text_add(out, "\n");
     if (command->description) {
-        add_wrapped(out, command->description, 0, 0);
+        add_lines(out, command->description, 0);
         text_add(out, "\n");
     }
     text_add(out, "Options:\n");
@@ -65,13 +54,34 @@ void help_write_command(struct text *out, const struct command *command,
     }
 }
 
-void help_write_overview(struct text *out, const struct command *const *commands, size_t count)
+/* Each job's chief command comes first. */
+static const struct {
+    const char *title, *commands[3];
+} jobs[] = {
+    {"What does this code cost?", {"cost", "query", "annotate"}},
+    {"How long does it run?", {"run", "instrument", "counts"}},
+    {"Is a change within budget?", {"diff"}},
+    {"What is the worst input?", {"paths", "klee"}},
+    {"What would be cheaper?", {"advise", "optimize"}},
+    {"Which processors are known, and how well?", {"targets", "calibrate", "audit"}},
+};
+
+static void add_summary(struct text *out, const struct command *const *commands, const char *name)
+{
+    while (strcmp((*commands)->name, name) != 0)
+        commands++;
+    text_format(out, "  %-*s", SUMMARY_COLUMN - 2, name);
+    add_lines(out, (*commands)->summary, SUMMARY_COLUMN);
+}
+
+void help_write_overview(struct text *out, const struct command *const *commands)
 {
     text_add(out, "ircost: what LLVM IR costs on a processor, in cycles and bytes\n\n"
-                  "Usage: ircost COMMAND [OPTIONS] ...\n\nCommands:\n");
-    for (size_t i = 0; i < count; i++) {
-        text_format(out, "  %-*s", SUMMARY_COLUMN - 2, commands[i]->name);
-        add_wrapped(out, commands[i]->summary, SUMMARY_COLUMN, SUMMARY_COLUMN);
+                  "Usage: ircost COMMAND [OPTIONS] ...\n");
+    for (size_t job = 0; job < COUNT_OF(jobs); job++) {
+        text_format(out, "\n%s\n", jobs[job].title);
+        for (size_t i = 0; i < COUNT_OF(jobs->commands) && jobs[job].commands[i]; i++)
+            add_summary(out, commands, jobs[job].commands[i]);
     }
     text_add(out, "\n'ircost COMMAND --help' describes one; 'ircost --version' shows the version.\n"
                   "Exit status: 0 done; 1 bad input or failure; 2 wrong usage; 3 a check failed;\n"

@@ -69,16 +69,18 @@ void manual_add_command(struct text *out, const struct command *command,
 
 void manual_end(struct text *out)
 {
-    text_add(out, ".SH ENVIRONMENT\n"
-                  ".TP\n.B IRCOST_TARGET_PATH\nFolders of target files, with colons between them.\n"
-                  ".TP\n.B XDG_DATA_HOME\nIts folder ircost/targets holds calibrated targets.\n"
-                  ".TP\n.BR IRCOST_COUNTS \", \" IRCOST_LABEL\n"
-                  "Where an instrumented program writes its counts, and under what name.\n"
-                  ".TP\n.B IRCOST_CLANG\nThe compiler for C and C++ input.\n"
-                  ".TP\n.B NO_COLOR\nIf set, no colour is used.\n"
-                  ".TP\n.B COLUMNS\nThe width to fit tables to.\n"
-                  ".SH EXIT STATUS\n"
-                  ".TP\n.B 0\nDone.\n.TP\n.B 1\nBad input, or a failure.\n.TP\n.B 2\nWrong usage.\n"
-                  ".TP\n.B 3\nA budget or a check that the user set was exceeded.\n"
-                  ".SH SEE ALSO\n.BR llc (1),\n.BR llvm\\-mca (1)\n");
+    text_add(out,
+             ".SH ENVIRONMENT\n"
+             ".TP\n.B IRCOST_TARGET_PATH\nFolders of target files, with colons between them.\n"
+             ".TP\n.B XDG_DATA_HOME\nIts folder ircost/targets holds calibrated targets.\n"
+             ".TP\n.BR IRCOST_COUNTS \", \" IRCOST_LABEL\n"
+             "Where an instrumented program writes its counts, and under what name.\n"
+             ".TP\n.B IRCOST_CLANG\nThe compiler for C and C++ input.\n"
+             ".TP\n.B NO_COLOR\nIf set, no colour is used.\n"
+             ".TP\n.B COLUMNS\nThe width of text reports; otherwise that of the terminal, or 100.\n"
+             ".SH EXIT STATUS\n"
+             ".TP\n.B 0\nDone.\n.TP\n.B 1\nBad input, or a failure.\n.TP\n.B 2\nWrong usage.\n"
+             ".TP\n.B 3\nA budget or a check that the user set was exceeded.\n"
+             ".TP\n.B 4\nSuch a check could not be decided.\n"
+             ".SH SEE ALSO\n.BR llc (1),\n.BR llvm\\-mca (1)\n");
 }

@@ -22,7 +22,7 @@ enum exit_status options_parse(struct cli *cli, struct option_set *set, char **a
 
 void help_write_command(struct text *out, const struct command *command,
                         const struct option_set *set);
-void help_write_overview(struct text *out, const struct command *const *commands, size_t count);
+void help_write_overview(struct text *out, const struct command *const *commands);
 
 /* The manual page, in roff: its opening, a section for each command, and its end. */
 void manual_begin(struct text *out);

@@ -208,9 +208,9 @@ enum exit_status cli_print(struct cli *cli, const struct text *text)
     return cli_write_output(cli, NULL, text->chars, text->length);
 }
 
-uint32_t cli_screen_width(const struct cli *cli)
+struct terminal cli_terminal(const struct cli *cli)
 {
-    return means_standard_output(cli->output) ? terminal_of(STDOUT_FILENO).width : 0;
+    return terminal_of(is_standard_output(cli->output) ? STDOUT_FILENO : -1);
 }
 
 enum exit_status cli_make_folder(struct cli *cli, const char *folder)

@@ -2,6 +2,7 @@
 
 #include "cli/shell/output.h"
 #include "support/map.h"
+#include "support/strings.h"
 #include "target/scanner.h"
 #include "target/source_file.h"
 
@@ -50,12 +51,6 @@ static const struct kept_kind {
      .openings = {"#!", "#include", "#if", "#define", "#pragma", "/*", "//"}},
 };
 
-const char *file_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 static bool is_listed(const char *list, const char *name)
 {
     for (struct word word; list && list_next(&list, &word);)
@@ -66,13 +61,13 @@ static bool is_listed(const char *list, const char *name)
 
 bool has_extension(const char *path, const char *extensions)
 {
-    const char *dot = strrchr(file_name(path), '.');
+    const char *dot = strrchr(base_name(path), '.');
     return dot && is_listed(extensions, dot + 1);
 }
 
 static bool is_named_as(const struct kept_kind *kind, const char *path)
 {
-    return is_listed(kind->names, file_name(path)) || has_extension(path, kind->extensions);
+    return is_listed(kind->names, base_name(path)) || has_extension(path, kind->extensions);
 }
 
 static bool opens_as(const struct kept_kind *kind, const char *text)

@@ -25,7 +25,5 @@ void seal_target(struct text *target);
 
 /* Whether the name ends in a dot and one of the words in `extensions`, in either case. */
 bool has_extension(const char *path, const char *extensions);
-/* What follows the last slash. */
-const char *file_name(const char *path);
 
 #endif

@@ -154,7 +154,7 @@ static void write_text_piece(const struct cost_job *job, const struct priced_mod
     for (uint32_t i = 0, start = 0; i < job->ends.count; start = job->ends.items[i++]) {
         text_add_bytes(result, job->functions.chars + start, job->ends.items[i] - start);
         if (request->form == PIECE_LISTING)
-            cost_listing_end(result, priced, i);
+            cost_listing_end(result, priced, i, job->request->width);
         else if (request->detail == DETAIL_FUNCTIONS)
             cost_csv_end_function(&(struct csv){.out = result, .within_row = true}, priced, i);
     }

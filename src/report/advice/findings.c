@@ -1,32 +1,27 @@
 #include "report/advice/findings.h"
 
 #include "decide/plan/decision.h"
-#include "format/demangle.h"
+#include "format/paragraph.h"
 #include "format/table.h"
-#include "format/terminal.h"
 #include "report/words/json_row.h"
 #include "summary/priced.h"
 
 #include <string.h>
 
-static void add_indented(struct text *out, const char *lines)
-{
-    while (*lines) {
-        size_t length = strcspn(lines, "\n");
-        text_format(out, "      %.*s\n", (int)length, lines);
-        lines += length + (lines[length] != '\0');
-    }
-}
-
-static void write_candidates(struct text *out, struct arena *scratch, const struct finding *finding)
+static void write_candidates(struct text *out, struct arena *scratch, const struct finding *finding,
+                             uint32_t width)
 {
     if (!finding->candidates.count)
         return;
     struct table *table = table_new(scratch);
     table_text_column(table, "");
     const struct candidate *first = finding->candidates.items;
-    for (uint32_t i = 0; i < first->measures.count; i++)
+    for (uint32_t i = 0; i < first->measures.count; i++) {
         table_number_column(table, first->measures.items[i].name);
+        table_optional(table, strcmp(first->measures.items[i].name, "cycles") != 0 && i
+                                  ? first->measures.count - i
+                                  : 0);
+    }
     table_text_column(table, "candidate");
     for (const struct candidate *at = first; at < first + finding->candidates.count; at++) {
         table_text(table, at->chosen ? "*" : "");
@@ -38,34 +33,27 @@ static void write_candidates(struct text *out, struct arena *scratch, const stru
         }
         table_text(table, at->name);
     }
-    struct text lines = {.arena = scratch};
-    table_write(table, &lines, 0);
-    add_indented(out, text_string(&lines));
+    table_indent(table, 6);
+    table_write(table, out, width);
 }
 
-static void write_finding(struct text *out, struct arena *scratch, const struct finding *finding)
+static void write_finding(struct text *out, struct arena *scratch, const struct finding *finding,
+                          uint32_t width)
 {
-    struct text line = {.arena = scratch};
-    if (finding->line)
-        text_format(&line, "%s:%u:%u: ", finding->file, finding->line, finding->column);
-    text_format(&line, "%s: %s: %s: %s", finding->decision,
-                finding->accepted ? "accepted" : "rejected", finding->subject, finding->reason);
-    text_add(out, "  ");
-    terminal_add(out, line.chars);
-    text_add(out, "\n");
-    write_candidates(out, scratch, finding);
-    for (uint32_t i = 0; i < finding->notes.count; i++) {
-        text_add(out, "      note: ");
-        terminal_add(out, finding->notes.items[i]);
-        text_add(out, "\n");
-    }
+    const char *place = finding->line ? arena_format(scratch, "%s:%u:%u: ", finding->file,
+                                                     finding->line, finding->column)
+                                      : "";
+    paragraph(out, width, "  %s%s: %s: %s: %s",
+              label_fit(scratch, LABEL({PART_PATH, place}), width / 2), finding->decision,
+              finding->accepted ? "accepted" : "rejected", finding->subject, finding->reason);
+    write_candidates(out, scratch, finding, width);
+    for (uint32_t i = 0; i < finding->notes.count; i++)
+        paragraph(out, width, "      note: %s", finding->notes.items[i]);
     for (uint32_t i = 0; i < finding->rows.count; i++) {
         const struct cited_row *cited = &finding->rows.items[i];
         struct text row = {.arena = scratch};
         describe_charge(&row, cited->target, &(struct charge){.row = cited->row, .times = 1});
-        text_add(out, "      row: ");
-        terminal_add(out, text_string(&row));
-        text_add(out, "\n");
+        paragraph(out, width, "      row: %s", text_string(&row));
     }
 }
 
@@ -86,18 +74,16 @@ void findings_write_summary(struct text *out, const finding_list *findings)
                 findings->count - all);
 }
 
-void findings_write_text(struct text *out, const finding_list *findings)
+void findings_write_text(struct text *out, const finding_list *findings, uint32_t width)
 {
     struct arena *scratch = arena_new_child(out->arena);
     for (uint32_t i = 0; i < findings->count; i++) {
         const struct finding *finding = findings->items[i];
-        if (!i || strcmp(finding->function, findings->items[i - 1]->function) != 0) {
-            terminal_add(out, demangle(scratch, finding->function));
-            text_add(out, " on ");
-            terminal_add(out, finding->target);
-            text_add(out, "\n");
-        }
-        write_finding(out, scratch, finding);
+        if (!i || strcmp(finding->function, findings->items[i - 1]->function) != 0)
+            paragraph_of_label(out, width,
+                               LABEL({PART_SYMBOL, finding->function}, {PART_WORDS, " on "},
+                                     {PART_WORDS, finding->target}));
+        write_finding(out, scratch, finding, width);
         arena_reset(scratch);
     }
     arena_free(scratch);

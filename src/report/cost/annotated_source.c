@@ -29,7 +29,6 @@ struct annotation {
     source_text source;
     int64_t hottest;
     struct table *table;
-    VECTOR(uint8_t) heats; /* of each line that the table will write */
 };
 
 static uint64_t place_key(const char *file, uint32_t line, uint32_t column)
@@ -76,6 +75,12 @@ static int64_t weight_of(const struct annotation *annotation, const struct line 
     return cost_measure(&cost, annotation->style->order);
 }
 
+static void colour_row(const struct annotation *annotation, enum heat heat)
+{
+    if (annotation->style->terminal.colour)
+        table_colour(annotation->table, heat_colours[heat]);
+}
+
 /* A row with an empty margin. `number` is 0 for a remark. */
 static void add_bare_row(struct annotation *annotation, uint32_t number, const char *text,
                          enum heat heat)
@@ -86,8 +91,8 @@ static void add_bare_row(struct annotation *annotation, uint32_t number, const c
         table_integer(annotation->table, number);
     else
         table_text(annotation->table, "");
-    table_text(annotation->table, text);
-    VECTOR_PUSH(annotation->arena, annotation->heats, (uint8_t)heat);
+    table_label(annotation->table, LABEL({heat == HEAT_LOOP ? PART_WORDS : PART_QUOTE, text}));
+    colour_row(annotation, heat);
 }
 
 static void add_loop_remarks(struct annotation *annotation, uint32_t number, const char *text)
@@ -125,12 +130,12 @@ static void add_costed_row(struct annotation *annotation, const struct line *lin
                            ? line->text
                            : source_line(&annotation->source, line->number);
     table_integer(annotation->table, line->number);
-    table_text(annotation->table, text);
+    table_label(annotation->table, LABEL({PART_QUOTE, text}));
     int64_t percent = percent_of(weight_of(annotation, line), annotation->hottest) / 1000;
     enum heat heat = percent >= HOT_PERCENT    ? HEAT_HOT
                      : percent >= WARM_PERCENT ? HEAT_WARM
                                                : HEAT_PLAIN;
-    VECTOR_PUSH(annotation->arena, annotation->heats, (uint8_t)heat);
+    colour_row(annotation, heat);
     add_loop_remarks(annotation, line->number, text);
 }
 
@@ -150,35 +155,22 @@ static void add_gap(struct annotation *annotation, uint32_t after, uint64_t befo
     }
 }
 
-static void write_coloured(struct text *out, const struct annotation *annotation)
-{
-    struct text plain = {.arena = annotation->arena};
-    table_write(annotation->table, &plain, annotation->style->terminal.width);
-    const char *line = plain.chars;
-    for (uint32_t i = 0; i < annotation->heats.count; i++) {
-        const char *colour =
-            annotation->style->terminal.colour ? heat_colours[annotation->heats.items[i]] : "";
-        size_t length = strcspn(line, "\n");
-        text_format(out, "%s%.*s%s\n", colour, (int)length, line, *colour ? "\033[0m" : "");
-        line += length + 1;
-    }
-}
-
 static void write_file(struct text *out, struct annotation *annotation, const struct line *lines,
                        uint32_t count)
 {
     struct table *table = annotation->table = table_new(annotation->arena);
     for (uint32_t column = 0; column < annotation->columns; column++) {
         table_group(table, annotation->style->titles[column]);
-        table_number_column(table, "thru");
-        table_number_column(table, "latency");
+        table_unit_column(table, "cycles", "thru");
+        table_unit_column(table, "cycles", "latency");
         table_number_column(table, "bytes");
     }
     table_group(table, "");
     table_number_column(table, "line");
-    table_text_column(table, short_path(annotation->style, annotation->path));
-    for (int i = *annotation->style->titles[0] ? 2 : 1; i > 0; i--)
-        VECTOR_PUSH(annotation->arena, annotation->heats, HEAT_HEADING);
+    uint32_t width = annotation->style->terminal.width;
+    const char *path = short_path(annotation->style, annotation->path);
+    table_text_column(table, label_fit(annotation->arena, LABEL({PART_PATH, path}), width / 2));
+    colour_row(annotation, HEAT_HEADING);
     if (!lines->text)
         annotation->source = source_text_read(annotation->arena, annotation->path);
     if (!lines->text && !annotation->source.count)
@@ -190,7 +182,7 @@ static void write_file(struct text *out, struct annotation *annotation, const st
         add_costed_row(annotation, &lines[i]);
     }
     add_gap(annotation, lines[count - 1].number, UINT64_MAX);
-    write_coloured(out, annotation);
+    table_write(table, out, width);
 }
 
 void write_annotated_source(struct text *out, const struct summary *summary,

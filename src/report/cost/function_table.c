@@ -1,14 +1,12 @@
-/* The table of functions. It fits the screen, or 100 columns where there is none, by shortening the
- * names. */
+/* The table of functions, under a sentence on the first of them. */
 #include "format/number.h"
+#include "format/paragraph.h"
 #include "format/short_name.h"
 #include "report/cost/ranking.h"
 #include "report/words/forecast.h"
 #include "support/strings.h"
 
 #include <inttypes.h>
-
-enum { USUAL_WIDTH = 100, NARROWEST_NAME = 20 };
 
 #define ASSUMED_SIZES (1U << ASSUMES_TRIPS | 1U << ASSUMES_SIZES)
 #define LEFT_OUT \
@@ -133,12 +131,15 @@ static void add_forecast_columns(const struct writer *writer)
     for (uint32_t column = 0; column < writer->columns; column++) {
         if (!alone)
             table_group(writer->table, writer->style->titles[column]);
-        table_number_column(writer->table, alone ? "per call" : "call");
-        table_number_column(writer->table, alone ? "per element" : "elem");
+        table_unit_column(writer->table, "cycles", alone ? "per call" : "/call");
+        table_unit_column(writer->table, "cycles", alone ? "per element" : "/elem");
         if (alone) {
-            table_number_column(writer->table, "loop");
+            table_unit_column(writer->table, "cycles", "per iter");
+            table_optional(writer->table, 2);
             table_text_column(writer->table, "bound");
+            table_optional(writer->table, 2);
             table_number_column(writer->table, "insns");
+            table_optional(writer->table, 1);
         }
         table_number_column(writer->table, "bytes");
     }
@@ -146,12 +147,13 @@ static void add_forecast_columns(const struct writer *writer)
 }
 
 /* With no more digits than such a figure can bear. */
-static void add_per_call(struct writer *writer, const struct summary_function *function)
+static const char *per_call_text(struct writer *writer, const struct summary_function *function)
 {
     struct text text = {.arena = writer->arena};
     int64_t cycles = function->cycles_per_call / IRCOST_CYCLE;
     uint32_t shown = function->assumptions & (ASSUMED_SIZES | LEFT_OUT);
     writer->assumptions |= shown;
+    text_add(&text, shown & LEFT_OUT ? ">" : "");
     text_add(&text, shown & ASSUMED_SIZES ? "~" : "");
     if (cycles < 100) {
         text_add_rounded(&text, function->cycles_per_call, 1);
@@ -164,7 +166,7 @@ static void add_per_call(struct writer *writer, const struct summary_function *f
         text_add_rounded(&text, cycles, 1);
         text_format(&text, "e%d", exponent);
     }
-    table_format(writer->table, "%s%s", shown & LEFT_OUT ? ">" : "", text.chars);
+    return text.chars;
 }
 
 static void add_sizes(const struct writer *writer, const ircost_cost *cost)
@@ -194,10 +196,7 @@ static void add_hot_loop(const struct writer *writer, const struct summary_loop 
 
 static void add_forecast(struct writer *writer, const struct summary_function *function)
 {
-    if (function)
-        add_per_call(writer, function);
-    else
-        table_text(writer->table, "-");
+    table_text(writer->table, function ? per_call_text(writer, function) : "-");
     add_hot_loop(writer, function ? function->hot_loop : NULL);
     add_sizes(writer, function ? &function->cost : NULL);
 }
@@ -231,42 +230,17 @@ static const char *notes_on(struct writer *writer, const struct function_row *ro
     return notes.length ? arena_format(writer->arena, "  [%s]", notes.chars + 2) : "";
 }
 
-/* Keeps both ends, since names and paths that are alike mostly differ at one of them. */
-static const char *cut_middle(struct arena *arena, const char *text, uint32_t width)
+static const char *name_of(const struct function_row *row)
 {
-    struct text safe = {.arena = arena}, cut = {.arena = arena};
-    terminal_add(&safe, text);
-    if (terminal_width_of(text_string(&safe)) <= width)
-        return text_string(&safe);
-    const char *end = safe.chars + safe.length - MIN(width / 2, safe.length);
-    while ((*end & 0xc0) == 0x80)
-        end++;
-    terminal_add_fitted(&cut, safe.chars, width - terminal_width_of(end));
-    text_add(&cut, end);
-    return cut.chars;
+    return row->instances > 1 ? row->template_name : row->first->name;
 }
 
-static uint32_t room_beside(uint32_t room, const char *text)
+static void add_label(struct writer *writer, const struct function_row *row)
 {
-    return MAX(room - MIN(room, terminal_width_of(text)), (uint32_t)NARROWEST_NAME);
-}
-
-static const char *label_of(struct writer *writer, const struct function_row *row, uint32_t room)
-{
-    struct arena *arena = writer->arena;
-    const char *rest = notes_on(writer, row);
-    if (writer->summary->modules.count > writer->columns && row->instances == 1) {
-        const char *file = short_path(writer->style, row->module->file);
-        uint32_t width = room_beside(room, rest) / 2;
-        while (terminal_width_of(file) > width && strchr(file, '/'))
-            file = strchr(file, '/') + 1;
-        rest = arena_format(arena, "%s  (%s)", rest,
-                            cut_middle(arena, file, MAX(width, NARROWEST_NAME)));
-    }
-    uint32_t width = room_beside(room, rest);
-    const char *name = row->instances > 1 ? inner_scopes(row->template_name, width)
-                                          : short_name(arena, row->first->name, width);
-    return arena_format(arena, "%s%s", cut_middle(arena, name, width), rest);
+    bool has_file = writer->summary->modules.count > writer->columns && row->instances == 1;
+    const char *file = has_file ? short_path(writer->style, row->module->file) : "";
+    table_label(writer->table, LABEL({PART_SYMBOL, name_of(row)},
+                                     {PART_WORDS, notes_on(writer, row)}, IN_FILE(file)));
 }
 
 /* False where every file failed for that target. */
@@ -278,7 +252,7 @@ static bool has_column(const struct summary *summary, uint32_t column)
     return false;
 }
 
-static void add_total(const struct writer *writer, const function_rows *rows)
+static void add_total(const struct writer *writer, const function_rows *rows, uint32_t shown)
 {
     bool by_measure = writer->style->ranking == RANK_BY_MEASURE;
     uint32_t count = 0;
@@ -301,24 +275,54 @@ static void add_total(const struct writer *writer, const function_rows *rows)
     for (uint32_t i = 0; i < rows->count; i++)
         if (rows->items[i].first != &rows->items[i].module->outside)
             count += rows->items[i].instances;
-    table_format(writer->table, "total of %u function%s", count, plural(count));
+    table_format(writer->table, "total of %u function%s%s", count, plural(count),
+                 shown < rows->count ? " (all: --top 0)" : "");
+}
+
+static const char *key_text(struct writer *writer, const struct summary_function *function)
+{
+    static const char *const units[MEASURE_COUNT] = {[MEASURE_THROUGHPUT] = "cycles of throughput",
+                                                     [MEASURE_LATENCY] = "cycles of latency",
+                                                     [MEASURE_BYTES] = "bytes",
+                                                     [MEASURE_INSNS] = "instructions",
+                                                     [MEASURE_LOOP] = "cycles per iteration"};
+    const struct table_style *style = writer->style;
+    if (style->ranking == RANK_BY_CALL)
+        return arena_format(writer->arena, "%s cycles per call", per_call_text(writer, function));
+    struct text text = {.arena = writer->arena};
+    text_add_thousandths(&text, key_of(style, function));
+    text_format(&text, " %s",
+                style->ranking == RANK_BY_ELEMENT ? "cycles per element" : units[style->order]);
+    return text.chars;
+}
+
+static void write_answer(struct text *out, struct writer *writer, const struct function_row *row)
+{
+    if (!key_of(writer->style, row->on[0]))
+        return;
+    const char *cost =
+        arena_format(writer->arena, " costs most%s%s: %s.", writer->columns > 1 ? " on " : "",
+                     writer->style->titles[0], key_text(writer, row->on[0]));
+    paragraph_of_label(out, writer->style->terminal.width,
+                       LABEL({PART_SYMBOL, name_of(row)}, {PART_WORDS, cost}));
 }
 
 static void write_legend(struct text *out, const struct writer *writer)
 {
+    uint32_t width = writer->style->terminal.width;
     if (writer->assumptions || writer->marks || writer->shows_calls)
         text_add(out, "\n");
     for (unsigned assumption = 0; assumption < ASSUMPTION_COUNT; assumption++)
         if (writer->assumptions >> assumption & 1)
-            text_format(
-                out, "%s %s%s\n", ASSUMED_SIZES >> assumption & 1 ? "~" : ">",
+            paragraph(
+                out, width, "%s %s%s", ASSUMED_SIZES >> assumption & 1 ? "~" : ">",
                 assumption_meaning(writer->arena, assumption, writer->style->assumed_elements),
                 ASSUMED_SIZES >> assumption & 1 ? " (--assume)" : "");
     for (unsigned mark = 0; mark < MARK_COUNT; mark++)
         if (writer->marks >> mark & 1)
-            text_format(out, "[%s] the loop %s\n", mark_name(mark), mark_meaning(mark));
+            paragraph(out, width, "[%s] the loop %s", mark_name(mark), mark_meaning(mark));
     if (writer->shows_calls)
-        text_add(out, "[calls] the loop's figures leave out what it calls\n");
+        paragraph(out, width, "[calls] the loop's figures leave out what it calls");
 }
 
 void write_function_table(struct text *out, const struct summary *summary,
@@ -340,11 +344,13 @@ void write_function_table(struct text *out, const struct summary *summary,
     int64_t whole = 0;
     uint32_t shown = rank_rows(order, rows.count, style, &whole);
     if (by_measure)
-        add_cost_columns(writer.table, style, writer.columns, "loop");
+        add_cost_columns(writer.table, style, writer.columns, "cycles", "per iter");
     else
         add_forecast_columns(&writer);
-    if (by_measure && writer.columns == 1)
+    if (by_measure && writer.columns == 1) {
         table_text_column(writer.table, "bound");
+        table_optional(writer.table, 1);
+    }
     table_text_column(writer.table, "function");
     for (uint32_t i = 0; i < shown; i++) {
         if (by_measure)
@@ -354,13 +360,19 @@ void write_function_table(struct text *out, const struct summary *summary,
                 add_measures(&writer, rows.items[order[i].index].on[column]);
             else
                 add_forecast(&writer, rows.items[order[i].index].on[column]);
-        table_text(writer.table, "");
+        add_label(&writer, &rows.items[order[i].index]);
     }
-    add_total(&writer, &rows);
-    uint32_t width = style->terminal.width ? style->terminal.width : USUAL_WIDTH;
-    uint32_t room = width - MIN(width, table_last_column(writer.table));
-    for (uint32_t i = 0; i < shown; i++)
-        table_set_last(writer.table, i, label_of(&writer, &rows.items[order[i].index], room));
-    table_write(writer.table, out, width);
+    add_total(&writer, &rows, shown);
+    if (shown)
+        write_answer(out, &writer, &rows.items[order->index]);
+    write_targets_used(out, summary, style->terminal.width);
+    text_add(out, out->length ? "\n" : "");
+    table_write(writer.table, out, style->terminal.width);
     write_legend(out, &writer);
+    if (shown && writer.columns == 1) {
+        text_add(out, "\n");
+        paragraph(out, style->terminal.width,
+                  "Next: add %s--explain to see each instruction's part.",
+                  style->groups ? "--function NAME " : "");
+    }
 }

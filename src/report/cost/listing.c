@@ -1,14 +1,11 @@
 #include "report/cost/listing.h"
 
-#include "format/demangle.h"
 #include "format/number.h"
-#include "format/table.h"
-#include "format/terminal.h"
+#include "format/paragraph.h"
 #include "model/price/habit.h"
 #include "report/words/forecast.h"
+#include "report/words/price_columns.h"
 #include "support/strings.h"
-
-enum { COST_COLUMNS = 5 };
 
 struct listing {
     struct table *table;
@@ -16,28 +13,20 @@ struct listing {
     const struct priced_function *priced;
     const struct analysis *analysis;
     const struct ir_function *function;
+    uint32_t width;
 };
 
 static void add_blank_cost(struct table *table)
 {
-    for (int i = 0; i < COST_COLUMNS; i++)
-        table_text(table, "");
+    add_price_cells(table, NULL, "");
+    table_text(table, "");
 }
 
 static void add_cost(struct table *table, const ircost_cost *cost)
 {
-    if (cost_is_zero(cost)) {
-        bool priced = source_has_price(cost->source);
-        for (int i = 0; i < COST_COLUMNS - 1; i++)
-            table_text(table, priced ? "." : "?");
-        table_text(table, priced ? "" : source_name(cost->source));
-        return;
-    }
-    table_integer(table, cost->insns);
-    table_integer(table, cost->bytes);
-    table_cycles(table, cost->latency);
-    table_cycles(table, cost->throughput);
-    table_text(table, source_name(cost->source));
+    bool priced = source_has_price(cost->source);
+    add_price_cells(table, cost_is_zero(cost) ? NULL : cost, priced ? "." : "?");
+    table_text(table, priced && cost_is_zero(cost) ? "" : source_name(cost->source));
 }
 
 static const char *mention(const struct listing *listing, ir_ref insn)
@@ -139,18 +128,19 @@ static void add_overhead(const struct listing *listing, enum overhead overhead,
             add_habit(listing, habit);
 }
 
-static void write_ports(struct text *out, const struct target *target, const struct loop_cost *cost)
+static void write_ports(struct text *out, const struct listing *listing,
+                        const struct loop_cost *cost)
 {
-    const char *before = "    ports: ";
+    const struct target *target = priced_target(listing->priced);
+    struct text ports = {.arena = listing->arena};
     for (uint32_t port = 0; cost->port_times && port < target->port_count; port++) {
         if (!cost->port_times[port])
             continue;
-        text_add(out, before);
-        terminal_add(out, target->port_names[port]);
-        add_cycles(out, " ", cost->port_times[port]);
-        before = ", ";
+        text_format(&ports, "%s%s", ports.length ? ", " : "", target->port_names[port]);
+        add_cycles(&ports, " ", cost->port_times[port]);
     }
-    text_add(out, *before == ',' ? "\n" : "");
+    if (ports.length)
+        paragraph(out, listing->width, "    ports: %s", ports.chars);
 }
 
 static void write_forecast(struct text *out, const struct listing *listing, uint32_t index)
@@ -161,26 +151,28 @@ static void write_forecast(struct text *out, const struct listing *listing, uint
                                         [BASIS_REMAINDER] = "assumed"};
     const struct forecast *forecast = listing->priced->forecast;
     const struct loop_forecast *loop = &forecast->loops[index];
+    struct text line = {.arena = listing->arena};
     if (loop->stall_cycles) {
-        text_add(out, "    ");
-        text_add_thousandths(out, loop->stall_cycles);
-        text_add(out, " more in stalls: taken branches, loads, spills and waits for flash\n");
+        text_add_thousandths(&line, loop->stall_cycles);
+        paragraph(out, listing->width,
+                  "    %s more in stalls: taken branches, loads, spills and waits for flash",
+                  line.chars);
+        line.length = 0;
     }
-    text_format(out, "    %u element%s in each, at ", loop->elements, plural(loop->elements));
-    text_add_thousandths(out, loop->cycles_per_element);
-    text_add(out, " cycles; ");
-    text_add_thousandths(out, loop->trips);
-    text_format(out, " trip%s, %s%s", plural(loop->trips != 1000 ? 2 : 1), bases[loop->basis],
+    text_format(&line, "%u element%s in each, at ", loop->elements, plural(loop->elements));
+    text_add_thousandths(&line, loop->cycles_per_element);
+    text_add(&line, " cycles; ");
+    text_add_thousandths(&line, loop->trips);
+    text_format(&line, " trip%s, %s%s", plural(loop->trips != 1000 ? 2 : 1), bases[loop->basis],
                 index == forecast->hot_loop ? "; the hot loop" : "");
-    if (loop->main != index) {
-        text_add(out, "; a remainder of %");
-        terminal_add(out, block_name(listing->arena, listing->function,
-                                     listing->analysis->flow->loops[loop->main].header));
-    }
-    text_add(out, "\n");
+    if (loop->main != index)
+        text_format(&line, "; a remainder of %%%s",
+                    block_name(listing->arena, listing->function,
+                               listing->analysis->flow->loops[loop->main].header));
+    paragraph(out, listing->width, "    %s", line.chars);
     for (unsigned mark = 0; mark < MARK_COUNT; mark++)
         if (loop->marks >> mark & 1)
-            text_format(out, "    it %s\n", mark_meaning(mark));
+            paragraph(out, listing->width, "    it %s", mark_meaning(mark));
 }
 
 static void write_loop(struct text *out, const struct listing *listing, uint32_t index,
@@ -188,31 +180,30 @@ static void write_loop(struct text *out, const struct listing *listing, uint32_t
 {
     const struct flow *flow = listing->analysis->flow;
     const struct loop_cost *cost = &listing->analysis->loops[index];
-    const struct target *target = priced_target(listing->priced);
-    text_add(out, "  loop %");
-    terminal_add(out, block_name(listing->arena, listing->function, flow->loops[index].header));
+    struct text line = {.arena = listing->arena};
+    text_add(&line, block_name(listing->arena, listing->function, flow->loops[index].header));
     struct source_place place =
         place_of(listing->arena, listing->function->module, loop_location(flow, index));
     if (place.file)
-        text_format(out, " (line %u)", place.line);
-    add_cycles(out, ": ", cost->cycles);
-    text_format(out, " cycles per iteration, bound by %s", bound_name(cost->bound));
-    if (cost->bound == BOUND_PORT) {
-        text_add(out, " ");
-        terminal_add(out, ports_name(listing->arena, target, cost->busiest_ports));
-    }
-    add_cycles(out, " (issue ", cost->issue);
-    add_cycles(out, ", ports ", cost->pressure);
-    add_cycles(out, ", chain ", cost->chain);
-    text_add(out, cost->has_calls ? "), plus what it calls\n" : ")\n");
+        text_format(&line, " (line %u)", place.line);
+    add_cycles(&line, ": ", cost->cycles);
+    text_format(&line, " cycles per iteration, bound by %s", bound_name(cost->bound));
+    if (cost->bound == BOUND_PORT)
+        text_format(
+            &line, " %s",
+            ports_name(listing->arena, priced_target(listing->priced), cost->busiest_ports));
+    add_cycles(&line, " (issue ", cost->issue);
+    add_cycles(&line, ", ports ", cost->pressure);
+    add_cycles(&line, ", chain ", cost->chain);
+    paragraph(out, listing->width, "  loop %%%s)%s", line.chars,
+              cost->has_calls ? ", plus what it calls" : "");
     if (detail == DETAIL_EXPLAINED)
-        write_ports(out, target, cost);
+        write_ports(out, listing, cost);
     bool shows_chain = detail == DETAIL_EXPLAINED || cost->bound == BOUND_CHAIN;
-    for (uint32_t i = 0; shows_chain && i < cost->chain_length; i++) {
-        text_add(out, i ? "           " : "    chain: ");
-        terminal_add(out, listing->priced->text[cost->chain_insns[i]]);
-        text_add(out, "\n");
-    }
+    for (uint32_t i = 0; shows_chain && i < cost->chain_length; i++)
+        paragraph_of_label(out, listing->width,
+                           LABEL({PART_WORDS, i ? "           " : "    chain: "},
+                                 {PART_WORDS, listing->priced->text[cost->chain_insns[i]]}));
     write_forecast(out, listing, index);
 }
 
@@ -221,14 +212,14 @@ void cost_listing_write(struct text *out, const char *file, const struct priced_
 {
     const struct analysis *analysis = function->analysis;
     struct table *table = table_new(function->arena);
-    struct listing listing = {table, function->arena, function, analysis, analysis->function};
-    terminal_add(out, arena_format(function->arena, "%s in %s, on %s (%s)",
-                                   demangle(function->arena, function->name), file,
-                                   priced_target(function)->name, function->reason));
-    text_add(out, "\n");
-    static const char *const titles[] = {"insns", "bytes", "latency", "throughput"};
-    for (size_t i = 0; i < COUNT_OF(titles); i++)
-        table_number_column(table, titles[i]);
+    struct listing listing = {table,    function->arena,    function,
+                              analysis, analysis->function, width};
+    const char *target = arena_format(function->arena, ", on %s (%s)",
+                                      priced_target(function)->name, function->reason);
+    paragraph_of_label(out, width,
+                       LABEL({PART_SYMBOL, function->name}, {PART_WORDS, " in "}, {PART_PATH, file},
+                             {PART_WORDS, target}));
+    add_price_columns(table);
     table_text_column(table, "source");
     table_text_column(table, "");
     for (uint32_t block = 0; block < analysis->function->block_count; block++)
@@ -237,12 +228,13 @@ void cost_listing_write(struct text *out, const char *file, const struct priced_
         add_overhead(&listing, i, detail);
     add_cost(table, &analysis->total);
     table_text(table, "total");
-    table_write(table, out, detail == DETAIL_EXPLAINED ? 0 : width);
+    table_write(table, out, width);
     for (uint32_t loop = 0; loop < analysis->flow->loop_count; loop++)
         write_loop(out, &listing, loop, detail);
 }
 
-void cost_listing_end(struct text *out, const struct priced_module *module, uint32_t index)
+void cost_listing_end(struct text *out, const struct priced_module *module, uint32_t index,
+                      uint32_t width)
 {
     const struct call_total *total = &module->calls[index];
     add_cycles(out, "  per call: ", total->cycles);
@@ -252,7 +244,7 @@ void cost_listing_end(struct text *out, const struct priced_module *module, uint
     text_add(out, "\n");
     for (unsigned assumption = 0; assumption < ASSUMPTION_COUNT; assumption++)
         if (total->assumptions >> assumption & 1)
-            text_format(out, "    %s\n",
-                        assumption_meaning(out->arena, assumption, module->assumed_elements));
+            paragraph(out, width, "    %s",
+                      assumption_meaning(out->arena, assumption, module->assumed_elements));
     text_add(out, "\n");
 }

@@ -4,10 +4,10 @@
 
 #include "summary/priced.h"
 
-/* `width` is the screen's, or 0. */
 void cost_listing_write(struct text *out, const char *file, const struct priced_function *function,
                         enum cost_detail detail, uint32_t width);
 /* The last lines of that, for a function of a module that has been priced whole. */
-void cost_listing_end(struct text *out, const struct priced_module *module, uint32_t index);
+void cost_listing_end(struct text *out, const struct priced_module *module, uint32_t index,
+                      uint32_t width);
 
 #endif

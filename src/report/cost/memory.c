@@ -1,6 +1,7 @@
 #include "report/cost/memory.h"
 
 #include "format/demangle.h"
+#include "format/paragraph.h"
 #include "format/table.h"
 #include "support/strings.h"
 
@@ -70,6 +71,7 @@ struct writer {
     const struct table_style *style;
     const struct depths *depths;
     struct footprint footprint;
+    uint32_t width;
 };
 
 static uint32_t rows_shown(const struct writer *writer, uint32_t count)
@@ -77,18 +79,12 @@ static uint32_t rows_shown(const struct writer *writer, uint32_t count)
     return (uint32_t)MIN(count, writer->style->top ? writer->style->top : USUAL_ROWS);
 }
 
-static void write_line(const struct writer *writer, const char *line)
-{
-    terminal_add(writer->out, line);
-    text_add(writer->out, "\n");
-}
-
 static void write_title(const struct writer *writer, const char *title, uint32_t count)
 {
-    text_format(writer->out, "\n%s", title);
-    if (rows_shown(writer, count) < count)
-        text_format(writer->out, " (%u of %u)", rows_shown(writer, count), count);
-    text_add(writer->out, ":\n");
+    uint32_t shown = rows_shown(writer, count);
+    text_add(writer->out, "\n");
+    paragraph(writer->out, writer->width, "%s%s:", title,
+              shown < count ? arena_format(writer->arena, " (%u of %u)", shown, count) : "");
 }
 
 static const char *stack_parts(const struct writer *writer)
@@ -133,8 +129,8 @@ static void write_totals(const struct writer *writer)
     table_text(table, "stack");
     table_format(table, "%s%" PRId64, writer->depths->whole.shortfall ? ">= " : "",
                  writer->depths->whole.bytes);
-    table_text(table, stack_parts(writer));
-    table_write(table, writer->out, writer->style->terminal.width);
+    table_label(table, LABEL({PART_PROSE, stack_parts(writer)}));
+    table_write(table, writer->out, writer->width);
 }
 
 static void write_caveats(const struct writer *writer)
@@ -142,15 +138,16 @@ static void write_caveats(const struct writer *writer)
     struct arena *arena = writer->arena;
     const char *advice = shortfall_advice(arena, writer->depths, &writer->depths->whole);
     if (writer->footprint.unsized.count)
-        write_line(writer, arena_format(arena, "Flash and RAM leave out what has no code here: %s.",
-                                        unsized_names(arena, writer->image, &writer->footprint)));
+        paragraph(writer->out, writer->width, "Flash and RAM leave out what has no code here: %s.",
+                  unsized_names(arena, writer->image, &writer->footprint));
     if (writer->image->contested)
-        write_line(writer, arena_format(arena, "Note that %s.", contest_advice(writer->image)));
+        paragraph(writer->out, writer->width, "Note that %s.", contest_advice(writer->image));
     if (advice)
-        write_line(writer, arena_format(arena, "The stack is a lower bound: %s.", advice));
+        paragraph(writer->out, writer->width, "The stack is a lower bound: %s.", advice);
     if (writer->depths->guesses_nesting)
-        write_line(writer, "Any handler is taken to interrupt any other; give their priorities "
-                           "with --interrupt NAME=PRIORITY.");
+        paragraph(writer->out, writer->width,
+                  "Any handler is taken to interrupt any other; give their priorities "
+                  "with --interrupt NAME=PRIORITY.");
 }
 
 static void write_chains(const struct writer *writer, const root_list *roots)
@@ -167,10 +164,12 @@ static void write_chains(const struct writer *writer, const root_list *roots)
         const char *shortfall =
             shortfall_text(writer->arena, writer->depths, &writer->depths->of[node]);
         table_format(table, "%s%" PRId64, shortfall ? ">= " : "", roots->items[at].bytes);
-        table_format(table, "%s%s%s%s", chain_text(writer->arena, writer->depths, node),
-                     shortfall ? "  [" : "", shortfall ? shortfall : "", shortfall ? "]" : "");
+        const char *chain = chain_text(writer->arena, writer->depths, node);
+        if (shortfall)
+            chain = arena_format(writer->arena, "%s  [%s]", chain, shortfall);
+        table_label(table, LABEL({PART_PROSE, chain}));
     }
-    table_write(table, writer->out, 0);
+    table_write(table, writer->out, writer->width);
 }
 
 static void write_symbols(const struct writer *writer, const char *title, bool dropped)
@@ -185,15 +184,13 @@ static void write_symbols(const struct writer *writer, const char *title, bool d
     table_text_column(table, "name");
     for (uint32_t at = 0; at < rows_shown(writer, nodes.count); at++) {
         const struct node *node = &writer->image->nodes[nodes.items[at]];
-        const char *name = demangle(writer->arena, node->symbol->name);
         table_integer(table, node->symbol->bytes);
         table_text(table, symbol_kind_name(node->symbol->kind));
-        if (writer->image->units.count > 1)
-            table_format(table, "%s  (%s)", name, short_path(writer->style, node->unit->file));
-        else
-            table_text(table, name);
+        const char *file =
+            writer->image->units.count > 1 ? short_path(writer->style, node->unit->file) : "";
+        table_label(table, LABEL({PART_SYMBOL, node->symbol->name}, IN_FILE(file)));
     }
-    table_write(table, writer->out, writer->style->terminal.width);
+    table_write(table, writer->out, writer->width);
 }
 
 static void write_files(const struct writer *writer)
@@ -212,14 +209,14 @@ static void write_files(const struct writer *writer)
     write_title(writer, "The largest files, before linking", files.count);
     struct table *table = table_new(writer->arena);
     for (unsigned section = 0; section <= SYMBOL_BSS; section++)
-        table_number_column(table, symbol_kind_name(section));
+        table_unit_column(table, "bytes", symbol_kind_name(section));
     table_text_column(table, "file");
     for (uint32_t at = 0; at < rows_shown(writer, files.count); at++) {
         for (unsigned section = 0; section <= SYMBOL_BSS; section++)
             table_integer(table, image->units.items[files.items[at].node]->sections[section]);
-        table_text(table, short_path(writer->style, files.items[at].name));
+        table_label(table, LABEL({PART_PATH, short_path(writer->style, files.items[at].name)}));
     }
-    table_write(table, writer->out, writer->style->terminal.width);
+    table_write(table, writer->out, writer->width);
 }
 
 void write_memory_tables(struct text *out, const struct image *image,
@@ -232,7 +229,8 @@ void write_memory_tables(struct text *out, const struct image *image,
                             image,
                             style,
                             find_depths(image, FIGURES_PREDICTED),
-                            find_footprint(image, FIGURES_PREDICTED)};
+                            find_footprint(image, FIGURES_PREDICTED),
+                            style->terminal.width};
     root_list roots = list_roots(writer.depths, selects, context);
     write_totals(&writer);
     write_caveats(&writer);

@@ -18,7 +18,7 @@ uint32_t rank_rows(struct ranked *rows, uint32_t count, const struct table_style
 
 /* The share, and for each target the measures and then `last`, unless that is NULL. */
 void add_cost_columns(struct table *table, const struct table_style *style, uint32_t columns,
-                      const char *last);
+                      const char *last_unit, const char *last);
 /* `cost` is NULL where a target has no such function. */
 void add_cost_cells(struct table *table, const ircost_cost *cost, uint32_t columns);
 

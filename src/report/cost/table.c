@@ -1,6 +1,7 @@
 #include "report/cost/table.h"
 
 #include "format/number.h"
+#include "format/paragraph.h"
 #include "format/source_text.h"
 #include "report/cost/ranking.h"
 
@@ -37,13 +38,22 @@ const char *short_path(const struct table_style *style, const char *path)
                : path;
 }
 
+void write_target_title(struct text *out, const struct table_style *style, uint32_t column)
+{
+    text_add(out, column ? "\n" : "");
+    if (*style->titles[column])
+        paragraph(out, style->terminal.width, "On %s:", style->titles[column]);
+}
+
 struct target_use {
     const char *target, *reason, *file;
     uint32_t modules;
 };
 
-void write_targets_used(struct text *out, const struct summary *summary)
+void write_targets_used(struct text *out, const struct summary *summary, uint32_t width)
 {
+    if (summary->lines.columns > 1)
+        return;
     VECTOR(struct target_use) uses = {0};
     bool has_code = false; /* if so, the target of a file without any is beside the point */
     for (uint32_t i = 0; i < summary->modules.count; i++)
@@ -65,27 +75,32 @@ void write_targets_used(struct text *out, const struct summary *summary)
         const struct target_use *use = &uses.items[i];
         const char *what =
             use->modules == 1 ? use->file : arena_format(summary->arena, "%u files", use->modules);
-        terminal_add(out, arena_format(summary->arena, "%s: target %s (%s)", what, use->target,
-                                       use->reason));
-        text_add(out, i + 1 == uses.count ? "\n\n" : "\n");
+        const char *how =
+            arena_format(summary->arena, ": target %s (%s)", use->target, use->reason);
+        paragraph_of_label(out, width, LABEL({PART_PATH, what}, {PART_WORDS, how}));
     }
 }
 
-/* Beside other targets, titles are short and instructions are left out, to spare the width. */
+/* Beside other targets, titles are short and instructions are left out, to spare the width. A
+ * measure that does not order the rows is optional. */
 void add_cost_columns(struct table *table, const struct table_style *style, uint32_t columns,
-                      const char *last)
+                      const char *last_unit, const char *last)
 {
     table_number_column(table, "share");
     for (uint32_t column = 0; column < columns; column++) {
         if (columns > 1)
             table_group(table, style->titles[column]);
-        table_number_column(table, columns > 1 ? "thru" : "throughput");
-        table_number_column(table, "latency");
-        if (columns == 1)
+        table_unit_column(table, "cycles", columns > 1 ? "thru" : "throughput");
+        table_optional(table, style->order == MEASURE_THROUGHPUT ? 0 : 3);
+        table_unit_column(table, "cycles", "latency");
+        table_optional(table, style->order == MEASURE_LATENCY ? 0 : 2);
+        if (columns == 1) {
             table_number_column(table, "insns");
+            table_optional(table, style->order == MEASURE_INSNS ? 0 : 1);
+        }
         table_number_column(table, "bytes");
         if (last)
-            table_number_column(table, last);
+            table_unit_column(table, last_unit, last);
     }
     table_group(table, "");
 }
@@ -127,7 +142,11 @@ void write_line_table(struct text *out, const struct summary *summary,
     uint32_t shown = rank_rows(order, lines->lines.count, style, &whole);
     struct source_shelf shelf = {.arena = summary->arena};
     struct table *table = table_new(summary->arena);
-    add_cost_columns(table, style, lines->columns, "inlined");
+    add_cost_columns(table, style, lines->columns,
+                     style->order == MEASURE_BYTES   ? "bytes"
+                     : style->order == MEASURE_INSNS ? "insns"
+                                                     : "cycles",
+                     "inlined");
     table_text_column(table, "line");
     table_text_column(table, "");
     for (uint32_t i = 0; i < shown; i++) {
@@ -138,9 +157,10 @@ void write_line_table(struct text *out, const struct summary *summary,
             add_cost_cells(table, &line->costs[column].own, lines->columns);
             add_inlined(table, &line->costs[column].inlined, style->order);
         }
-        table_format(table, "%s:%u", short_path(style, path), line->number);
+        table_label(table, LABEL({PART_PATH, arena_format(summary->arena, "%s:%u",
+                                                          short_path(style, path), line->number)}));
         const char *text = line->text ? line->text : shelf_line(&shelf, path, line->number);
-        table_text(table, text + strspn(text, " "));
+        table_label(table, LABEL({PART_QUOTE, text + strspn(text, " ")}));
     }
     table_write(table, out, style->terminal.width);
 }
@@ -159,13 +179,13 @@ void write_file_table(struct text *out, const struct summary *summary,
     int64_t whole = 0;
     uint32_t shown = rank_rows(order, lines->files.count, style, &whole);
     struct table *table = table_new(summary->arena);
-    add_cost_columns(table, style, lines->columns, NULL);
+    add_cost_columns(table, style, lines->columns, NULL, NULL);
     table_text_column(table, "file");
     for (uint32_t i = 0; i < shown; i++) {
         table_percent(table, percent_of(order[i].key, whole));
         for (uint32_t column = 0; column < lines->columns; column++)
             add_cost_cells(table, &sums[order[i].index * lines->columns + column], lines->columns);
-        table_text(table, short_path(style, order[i].name));
+        table_label(table, LABEL({PART_PATH, short_path(style, order[i].name)}));
     }
     table_write(table, out, style->terminal.width);
 }

@@ -21,8 +21,10 @@ struct table_style {
     uint64_t assumed_elements;
 };
 
-/* Which targets were used, and why. */
-void write_targets_used(struct text *out, const struct summary *summary);
+/* Above a target's own tables, if there are several. */
+void write_target_title(struct text *out, const struct table_style *style, uint32_t column);
+/* Which targets were used, and why; nothing if they stand side by side. */
+void write_targets_used(struct text *out, const struct summary *summary, uint32_t width);
 void write_function_table(struct text *out, const struct summary *summary,
                           const struct table_style *style);
 void write_worst_table(struct text *out, const struct summary *summary,

@@ -1,14 +1,13 @@
 /* `cost --worst`: each function's bound, the largest first, and then why the others have none. */
-#include "format/short_name.h"
+#include "format/paragraph.h"
 #include "report/cost/ranking.h"
 #include "report/words/bound.h"
-
-enum { NAME_WIDTH = 60 };
 
 /* Many functions share an obstacle, so each is told once, under a number. */
 struct footnotes {
     struct text text;
     struct map numbers;
+    uint32_t width;
 };
 
 static const char *references(struct footnotes *notes, word_list obstacles)
@@ -18,9 +17,7 @@ static const char *references(struct footnotes *notes, word_list obstacles)
         uint32_t *number = map_slot(list.arena, &notes->numbers, hash_string(obstacles.items[at]));
         if (*number == MAP_ABSENT) {
             *number = notes->numbers.count;
-            text_format(&notes->text, "[%u] ", *number);
-            terminal_add(&notes->text, obstacles.items[at]);
-            text_add(&notes->text, "\n");
+            paragraph(&notes->text, notes->width, "[%u] %s", *number, obstacles.items[at]);
         }
         text_format(&list, "%s%u", at ? ", " : "", *number);
     }
@@ -32,16 +29,17 @@ static void add_bound(struct table *table, struct footnotes *notes,
 {
     struct arena *arena = notes->text.arena;
     const struct cycle_bound *bound = function->bound;
-    const char *name = short_name(arena, function->name, NAME_WIDTH);
+    struct text remarks = {.arena = arena};
     if (bound->obstacles.count) {
         table_text(table, "none");
-        table_format(table, "%s  [%s]", name, references(notes, bound->obstacles));
-        return;
+        text_format(&remarks, "  [%s]", references(notes, bound->obstacles));
+    } else {
+        table_integer(table, bound->cycles / IRCOST_CYCLE);
+        text_add(&remarks, bound->basis == BOUND_ESTIMATED ? "  [estimate]" : "");
+        if (bound->given.count)
+            text_format(&remarks, "  [given %s]", given_text(arena, bound));
     }
-    table_integer(table, bound->cycles / IRCOST_CYCLE);
-    table_format(table, "%s%s%s", name, bound->basis == BOUND_ESTIMATED ? "  [estimate]" : "",
-                 bound->given.count ? arena_format(arena, "  [given %s]", given_text(arena, bound))
-                                    : "");
+    table_label(table, LABEL({PART_SYMBOL, function->name}, {PART_WORDS, remarks.chars}));
 }
 
 static void write_column(struct text *out, const struct summary *summary,
@@ -73,34 +71,32 @@ static void write_column(struct text *out, const struct summary *summary,
         return;
     uint32_t shown = rank_rows(order.items, order.count, style, &(int64_t){0});
     struct table *table = table_new(arena);
-    table_number_column(table, "at most");
+    table_unit_column(table, "cycles", "at most");
     table_text_column(table, "function");
-    struct footnotes notes = {.text.arena = arena};
+    uint32_t width = style->terminal.width;
+    struct footnotes notes = {.text.arena = arena, .width = width};
     bool has_basis[BOUND_BASES] = {0};
     for (uint32_t i = 0; i < shown; i++) {
         const struct summary_function *function = functions.items[order.items[i].index];
         add_bound(table, &notes, function);
         has_basis[function->bound->basis] |= !function->bound->obstacles.count;
     }
-    table_write(table, out, 0); /* what was given is never cut */
+    table_write(table, out, width);
     if (notes.text.length)
         text_format(out, "\n%s", notes.text.chars);
-    text_add(out, "\nA bound is in cycles for one call, with its callees.\n");
+    text_add(out, "\n");
+    paragraph(out, width, "A bound is in cycles for one call, with its callees.");
     for (unsigned basis = 0; basis < BOUND_BASES; basis++)
         if (has_basis[basis])
-            text_format(out, "%s%s\n", basis == BOUND_ESTIMATED ? "[estimate] " : "",
-                        bound_scope(basis));
+            paragraph(out, width, "%s%s", basis == BOUND_ESTIMATED ? "[estimate] " : "",
+                      bound_scope(basis));
 }
 
 void write_worst_table(struct text *out, const struct summary *summary,
                        const struct table_style *style)
 {
     for (uint32_t column = 0; column < summary->lines.columns; column++) {
-        if (summary->lines.columns > 1) {
-            text_add(out, column ? "\nOn " : "On ");
-            terminal_add(out, style->titles[column]);
-            text_add(out, ":\n");
-        }
+        write_target_title(out, style, column);
         write_column(out, summary, style, column);
     }
 }

@@ -10,11 +10,11 @@
 enum { LINES_OF_FUNCTION = 3 };
 
 static const struct sheet_column columns[] = {
-    [MEASURE_THROUGHPUT] = {"throughput", "cycles"},
-    [MEASURE_LATENCY] = {"latency", "cycles"},
-    [MEASURE_BYTES] = {"bytes", NULL},
-    [MEASURE_INSNS] = {"instructions", NULL},
-    [MEASURE_LOOP] = {"slowest loop", "cycles per iteration"},
+    [MEASURE_THROUGHPUT] = {"throughput", "cycles", false},
+    [MEASURE_LATENCY] = {"latency", "cycles", true},
+    [MEASURE_BYTES] = {"bytes", NULL, false},
+    [MEASURE_INSNS] = {"instructions", NULL, false},
+    [MEASURE_LOOP] = {"slowest loop", "cycles per iteration", false},
 };
 
 /* The last is shown only if it orders the rows. */
@@ -76,8 +76,7 @@ static void add_lines(struct writer *writer, const struct change *change, struct
 
 static void add_change(struct writer *writer, const struct change *change, bool explained)
 {
-    struct sheet_row row = {change_kind(change), demangle(writer->arena, change->name),
-                            .where = ""};
+    struct sheet_row row = {change_kind(change), change->name, .where = ""};
     for (uint32_t i = 0; i < SHEET_COLUMNS; i++)
         fill_cell(writer, &row, i, change_measure(change, SIDE_OLD, shown_measures[i]),
                   change_measure(change, SIDE_NEW, shown_measures[i]), change->exact);
@@ -161,8 +160,11 @@ void fill_cost_sheet(struct sheet *sheet, const struct changes *changes, enum me
 {
     struct writer writer = {sheet, sheet->arena, changes, order, here, {.arena = sheet->arena}};
     sheet->column_count = SHEET_COLUMNS - (order != MEASURE_INSNS);
-    for (uint32_t i = 0; i < sheet->column_count; i++)
+    for (uint32_t i = 0; i < sheet->column_count; i++) {
         sheet->columns[i] = columns[shown_measures[i]];
+        if (shown_measures[i] == order)
+            sheet->chief_column = i;
+    }
     sheet->reasons_title =
         arena_format(sheet->arena, "The lines that changed most, in the model's %s",
                      is_whole(order)            ? columns[order].title

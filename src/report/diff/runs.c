@@ -41,7 +41,7 @@ static void add_function(struct sheet *sheet, const struct run_function_change *
     const struct run_function *old = function_on(change, SIDE_OLD);
     const struct run_function *new = function_on(change, SIDE_NEW);
     struct sheet_row row = {
-        kind_of(change), demangle(sheet->arena, change->name), where,
+        kind_of(change), change->name, where,
         .cells = {sheet_cell_of(sheet->arena, old->self, new->self, true),
                   sheet_cell_of(sheet->arena, old->inclusive, new->inclusive, true)}};
     if (explained)
@@ -95,8 +95,8 @@ static struct change_counts count_changes(const struct run_change *changes, uint
 void fill_run_sheet(struct sheet *sheet, const struct run_change *changes, uint32_t count)
 {
     sheet->column_count = 2;
-    sheet->columns[0] = (struct sheet_column){"self", "cycles"};
-    sheet->columns[1] = (struct sheet_column){"inclusive", "cycles"};
+    sheet->columns[0] = (struct sheet_column){"self", "cycles", false};
+    sheet->columns[1] = (struct sheet_column){"inclusive", "cycles", false};
     sheet->reasons_title = "The causes that changed most, in cycles";
     /* The targets take turns, so that each shows its largest changes. */
     uint32_t shown = sheet_count(sheet, count_changes(changes, count));

@@ -1,6 +1,8 @@
 #include "report/diff/sheet.h"
 
+#include "format/demangle.h"
 #include "format/number.h"
+#include "format/paragraph.h"
 #include "format/table.h"
 #include "format/terminal.h"
 #include "support/strings.h"
@@ -88,23 +90,26 @@ const char *finding_sentence(struct arena *arena, const struct finding *finding)
                           : finding->claim;
 }
 
+typedef VECTOR(struct finding) shown_findings;
+
 /* Failures come first. */
-static void add_findings(struct text *out, const struct sheet *sheet,
-                         void (*add)(struct text *out, const struct finding *finding))
+static shown_findings findings_to_show(const struct sheet *sheet)
 {
+    shown_findings shown = {0};
     for (unsigned outcome = OUTCOME_FAIL; outcome > OUTCOME_PASS; outcome--) {
         uint32_t count = 0;
         for (uint32_t i = 0; i < sheet->verdicts->findings.count; i++) {
             const struct finding *finding = &sheet->verdicts->findings.items[i];
             if (finding->outcome == outcome && (++count <= sheet->top || !sheet->top))
-                add(out, finding);
+                VECTOR_PUSH(sheet->arena, shown, *finding);
         }
-        if (sheet->top && count > sheet->top)
-            add(out, &(struct finding){outcome,
-                                       arena_format(sheet->arena, "%u more; --top 0 lists them",
-                                                    count - (uint32_t)sheet->top),
-                                       NULL});
+        if (sheet->top && count > sheet->top) {
+            const char *rest = arena_format(sheet->arena, "%u more; --top 0 lists them",
+                                            count - (uint32_t)sheet->top);
+            VECTOR_PUSH(sheet->arena, shown, (struct finding){outcome, rest, NULL});
+        }
     }
+    return shown;
 }
 
 static bool has_reasons(const struct sheet *sheet)
@@ -115,35 +120,49 @@ static bool has_reasons(const struct sheet *sheet)
     return false;
 }
 
-static const char *label_of(struct arena *arena, const struct sheet_row *row)
+static void add_label(struct table *table, const struct sheet_row *row)
 {
-    return *row->where ? arena_format(arena, "%s  (%s)", row->name, row->where) : row->name;
+    table_label(table, LABEL({PART_SYMBOL, row->symbol}, IN_FILE(row->where)));
 }
 
+/* Where room is short, a measure that does not order the rows shows only its change. */
 static void add_text_table(struct text *out, const struct sheet *sheet, uint32_t width)
 {
     struct table *table = table_new(out->arena);
     for (uint32_t i = 0; i < sheet->column_count; i++) {
-        table_number_column(table, sheet->columns[i].title);
+        const struct sheet_column *column = &sheet->columns[i];
+        bool is_chief = i == sheet->chief_column;
+        table_unit_column(table, column->unit ? "cycles" : "", column->title);
+        table_optional(table, is_chief ? 0 : 2);
+        table_unit_column(
+            table, is_chief || !column->unit ? "" : column->title,
+            arena_format(out->arena, "+/- %s", column->unit ? "cycles" : column->title));
+        table_optional(table, is_chief ? 0 : 4 - column->is_minor);
         table_text_column(table, "");
+        table_optional(table, is_chief ? 0 : 1);
     }
     table_text_column(table, "");
     table_text_column(table, "function");
     for (uint32_t at = 0; at < sheet->rows.count; at++) {
         const struct sheet_row *row = &sheet->rows.items[at];
-        for (uint32_t i = 0; i < sheet->column_count; i++) {
-            table_text(table, row->cells[i].value);
-            table_text(table, row->cells[i].step);
+        for (const struct sheet_cell *cell = row->cells; cell < row->cells + sheet->column_count;
+             cell++) {
+            int amount = (int)strcspn(cell->step, " ");
+            table_text(table, cell->value);
+            table_format(table, "%.*s", amount, cell->step);
+            table_text(table, cell->step + amount + (cell->step[amount] != '\0'));
         }
         table_text(table, row->kind);
-        table_text(table, label_of(out->arena, row));
+        add_label(table, row);
     }
+    text_add(out, "\n");
     table_write(table, out, width);
 }
 
 static void add_text_reasons(struct text *out, const struct sheet *sheet, uint32_t width)
 {
-    text_format(out, "\n%s:\n", sheet->reasons_title);
+    text_add(out, "\n");
+    paragraph(out, width, "%s:", sheet->reasons_title);
     struct table *table = table_new(out->arena);
     table_number_column(table, "");
     table_text_column(table, "");
@@ -152,40 +171,39 @@ static void add_text_reasons(struct text *out, const struct sheet *sheet, uint32
         if (!row->reasons.count)
             continue;
         table_text(table, "");
-        table_text(table, label_of(out->arena, row));
+        add_label(table, row);
         for (uint32_t i = 0; i < row->reasons.count; i++) {
             const struct sheet_reason *reason = &row->reasons.items[i];
             table_text(table, reason->step);
-            table_format(table, "  %s%s%s", reason->what, *reason->text ? "  " : "", reason->text);
+            table_label(table,
+                        LABEL({PART_WORDS, "  "}, {PART_PATH, reason->what},
+                              {PART_WORDS, *reason->text ? "  " : ""}, {PART_QUOTE, reason->text}));
         }
     }
     table_write(table, out, width);
-    text_add(out, "\n");
-}
-
-static void add_text_finding(struct text *out, const struct finding *finding)
-{
-    text_format(out, "%s: ", outcome_titles[finding->outcome]);
-    terminal_add(out, finding_sentence(out->arena, finding));
-    text_add(out, "\n");
 }
 
 void sheet_write_text(struct text *out, const struct sheet *sheet, uint32_t width)
 {
-    add_text_table(out, sheet, width);
+    sheet_write_verdicts(out, sheet, width);
+    for (uint32_t i = 0; i < sheet->headlines.count; i++)
+        paragraph(out, width, "Total on %s: %s.", sheet->headlines.items[i].target,
+                  sheet->headlines.items[i].figures);
+    paragraph(out, width, "%s", sheet->counts);
+    for (uint32_t i = 0; i < sheet->notes.count; i++)
+        paragraph(out, width, "%s", sheet->notes.items[i]);
+    if (sheet->rows.count > sheet->headlines.count)
+        add_text_table(out, sheet, width);
     if (has_reasons(sheet))
         add_text_reasons(out, sheet, width);
-    text_format(out, "%s\n", sheet->counts);
-    for (uint32_t i = 0; i < sheet->notes.count; i++) {
-        terminal_add(out, sheet->notes.items[i]);
-        text_add(out, "\n");
-    }
-    sheet_write_verdicts(out, sheet);
 }
 
-void sheet_write_verdicts(struct text *out, const struct sheet *sheet)
+void sheet_write_verdicts(struct text *out, const struct sheet *sheet, uint32_t width)
 {
-    add_findings(out, sheet, add_text_finding);
+    shown_findings shown = findings_to_show(sheet);
+    for (uint32_t i = 0; i < shown.count; i++)
+        paragraph(out, width, "%s: %s", outcome_titles[shown.items[i].outcome],
+                  finding_sentence(out->arena, &shown.items[i]));
     if (sheet->verdicts->budget_count && sheet->verdicts->outcome == OUTCOME_PASS)
         text_format(out, "%s.\n", outcome_titles[OUTCOME_PASS]);
 }
@@ -232,7 +250,7 @@ static void add_markdown_table(struct text *out, const struct sheet *sheet)
     for (uint32_t at = 0; at < sheet->rows.count; at++) {
         const struct sheet_row *row = &sheet->rows.items[at];
         text_format(out, "| %s | ", row->kind);
-        add_code_span(out, row->name);
+        add_code_span(out, demangle(out->arena, row->symbol));
         text_add(out, *row->where ? " in " : "");
         add_code_span(out, row->where);
         for (const struct sheet_cell *cell = row->cells; cell < row->cells + sheet->column_count;
@@ -250,7 +268,9 @@ static void add_markdown_reasons(struct text *out, const struct sheet *sheet)
         if (!row->reasons.count)
             continue;
         text_add(out, "- ");
-        add_code_span(out, label_of(out->arena, row));
+        const char *name = demangle(out->arena, row->symbol);
+        add_code_span(out,
+                      *row->where ? arena_format(out->arena, "%s  (%s)", name, row->where) : name);
         for (uint32_t i = 0; i < row->reasons.count; i++) {
             const struct sheet_reason *reason = &row->reasons.items[i];
             text_format(out, "\n  - **%s** ", reason->step);
@@ -273,7 +293,9 @@ void sheet_write_markdown(struct text *out, const struct sheet *sheet)
         add_code_span(out, sheet->headlines.items[i].target);
         text_add(out, "\n\n");
     }
-    add_findings(out, sheet, add_markdown_finding);
+    shown_findings shown = findings_to_show(sheet);
+    for (uint32_t i = 0; i < shown.count; i++)
+        add_markdown_finding(out, &shown.items[i]);
     text_format(out, "%s%s\n\n", verdicts->findings.count ? "\n" : "", sheet->counts);
     add_markdown_table(out, sheet);
     for (uint32_t i = 0; i < sheet->notes.count; i++) {

@@ -10,6 +10,7 @@ enum { SHEET_COLUMNS = 5, EXPLAINED_FUNCTIONS = 10 };
 
 struct sheet_column {
     const char *title, *unit; /* ours; the unit is NULL if the title is one */
+    bool is_minor;            /* the first to go from a narrow table */
 };
 
 /* Ours. */
@@ -24,8 +25,8 @@ struct sheet_reason {
 };
 
 struct sheet_row {
-    const char *kind; /* ours */
-    const char *name, *where;
+    const char *kind;           /* ours */
+    const char *symbol, *where; /* the first is a target's name in a row of totals */
     struct sheet_cell cells[SHEET_COLUMNS];
     VECTOR(struct sheet_reason) reasons;
 };
@@ -38,7 +39,7 @@ struct sheet_headline {
 struct sheet {
     struct arena *arena;
     VECTOR(struct sheet_headline) headlines;
-    uint32_t column_count;
+    uint32_t column_count, chief_column; /* which orders the rows */
     struct sheet_column columns[SHEET_COLUMNS];
     VECTOR(struct sheet_row) rows;      /* the totals last */
     const char *counts, *reasons_title; /* ours */
@@ -67,8 +68,8 @@ void sheet_note(struct sheet *sheet, const char *note);
 void sheet_note_mismatch(struct sheet *sheet, const char *mismatch);
 
 void sheet_write_text(struct text *out, const struct sheet *sheet, uint32_t width);
-/* The last lines of that text. */
-void sheet_write_verdicts(struct text *out, const struct sheet *sheet);
+/* The first lines of that text. */
+void sheet_write_verdicts(struct text *out, const struct sheet *sheet, uint32_t width);
 void sheet_write_markdown(struct text *out, const struct sheet *sheet);
 /* The members "verdict", "exceeded" and "undecided". */
 void json_put_verdicts(struct json *json, const struct verdicts *verdicts);

@@ -18,6 +18,13 @@ const char *amount_text(struct arena *arena, enum metric metric, int64_t thousan
     return text_string(&text);
 }
 
+const char *quantity_text(struct arena *arena, enum metric metric, int64_t thousandths)
+{
+    static const char *const units[METRICS] = {"cycles", "cycles of latency",
+                                               "cycles of throughput", "instructions", "steps"};
+    return arena_format(arena, "%s %s", amount_text(arena, metric, thousandths), units[metric]);
+}
+
 const char *assuming_text(struct arena *arena, const struct path_set *set)
 {
     struct text text = {.arena = arena};
@@ -39,10 +46,9 @@ static const char *extreme_sentence(struct arena *arena, const struct path_set *
     const char *scope = set->from_initial_globals ? "from the initial globals" : "of all";
     const char *inputs = inputs_text(arena, set, path);
     return arena_format(
-        arena, "The %s case %s is path %s, with %s %s%s%s%s",
+        arena, "The %s case %s is path %s, with %s%s%s%s",
         set->goal == GOAL_WORST ? "worst" : "best", is_extreme(set) ? scope : "found",
-        path_id(arena, path), metric_name(set->ranked_by),
-        amount_text(arena, set->ranked_by, path->cost.of[set->ranked_by]),
+        path_id(arena, path), quantity_text(arena, set->ranked_by, path->cost.of[set->ranked_by]),
         is_extreme(set) ? assuming_text(arena, set) : "", *inputs ? ": " : ".", inputs);
 }
 
@@ -55,18 +61,22 @@ static const char *bound_sentence(struct arena *arena, const struct path_set *se
                           ? "Not every input was timed"
                           : "A path is timed on one input. Another may be slower, by its "
                             "addresses or selects";
-    return arena_format(arena, "%s, but none exceeds %s %s%s.", why, metric_name(set->ranked_by),
-                        amount_text(arena, set->ranked_by, set->bound), assuming_text(arena, set));
+    return arena_format(arena, "%s, but none exceeds %s%s.", why,
+                        quantity_text(arena, set->ranked_by, set->bound),
+                        assuming_text(arena, set));
 }
 
 static void add_ceiling(struct arena *arena, const struct path_set *set, word_list *sentences)
 {
     const struct cycle_bound *bound = set->ceiling;
     if (bound->obstacles.count) {
+        uint32_t others = bound->obstacles.count - 1;
+        const char *rest =
+            others ? arena_format(arena, ". 'ircost cost --worst' lists %u more", others) : "";
         if (!is_proved(set))
             VECTOR_PUSH(arena, *sentences,
-                        arena_format(arena, "There is no bound without a search: %s.",
-                                     obstacles_text(arena, bound)));
+                        arena_format(arena, "There is no bound without a search: %s%s.",
+                                     bound->obstacles.items[0], rest));
         return;
     }
     const char *given = given_text(arena, bound);
@@ -89,14 +99,14 @@ static const char *limit_sentence(struct arena *arena, const struct path_set *se
         [PATHS_UNDECIDED] = "is undecided: no input that was timed exceeds it, but another may"};
     const char *outcome = outcomes[cost_verdict(set)];
     if (ceiling_keeps_limit(set) && !is_proved(set))
-        outcome = "holds, by that bound";
+        outcome = "holds, by the bound that needs no search";
     else if (cost_verdict(set) == PATHS_UNDECIDED && has_ceiling(set) &&
              (set->ceiling->given.count || !set->paths.count))
         outcome = "is undecided: the bound is above it";
     else if (cost_verdict(set) == PATHS_UNDECIDED && is_proved(set) && set->bound <= set->limit)
         outcome = "is undecided: the model keeps it, but llc's code may not";
-    return arena_format(arena, "The limit of %s %s %s.", metric_name(set->ranked_by),
-                        amount_text(arena, set->ranked_by, set->limit), outcome);
+    return arena_format(arena, "The limit of %s %s.",
+                        quantity_text(arena, set->ranked_by, set->limit), outcome);
 }
 
 const char *unknown_stack_text(struct arena *arena, const struct stack_peak *peak)
@@ -137,7 +147,7 @@ static const char *stack_sentence(struct arena *arena, const struct path_set *se
     if (set->paths.count)
         text_format(&text, "The deepest stack is that of path %s, with %s. ",
                     path_id(arena, deepest_path(set)), stack_text(arena, &peak));
-    text_format(&text, "The limit of stack %" PRId64 " ", set->stack_limit);
+    text_format(&text, "The limit of %" PRId64 " bytes of stack ", set->stack_limit);
     if (stack_verdict(set) == PATHS_UNDECIDED)
         text_format(&text, "is undecided: %s.", stack_doubt(arena, set, &peak));
     else
@@ -148,6 +158,10 @@ static const char *stack_sentence(struct arena *arena, const struct path_set *se
 word_list answer_sentences(struct arena *arena, const struct path_set *set)
 {
     word_list sentences = {0};
+    if (set->has_limit)
+        VECTOR_PUSH(arena, sentences, limit_sentence(arena, set));
+    if (set->has_stack_limit)
+        VECTOR_PUSH(arena, sentences, stack_sentence(arena, set));
     if (set->goal == GOAL_SECRET && path_verdict(set) == PATHS_PASS)
         VECTOR_PUSH(arena, sentences,
                     arena_format(arena,
@@ -168,9 +182,5 @@ word_list answer_sentences(struct arena *arena, const struct path_set *set)
     }
     if (set->ceiling)
         add_ceiling(arena, set, &sentences);
-    if (set->has_limit)
-        VECTOR_PUSH(arena, sentences, limit_sentence(arena, set));
-    if (set->has_stack_limit)
-        VECTOR_PUSH(arena, sentences, stack_sentence(arena, set));
     return sentences;
 }

@@ -41,8 +41,7 @@ const char *hottest_lines_text(struct arena *arena, const struct path_set *set,
     struct text text = {.arena = arena};
     for (uint32_t index = 0; index < MIN(lines.count, HOTTEST_LINES); index++) {
         struct place place = lines.items[index].place;
-        const char *slash = place.file ? strrchr(place.file, '/') : NULL;
-        place.file = slash ? slash + 1 : place.file;
+        place.file = place.file ? base_name(place.file) : NULL;
         text_format(&text, "%s%s %" PRId64 "%%", index ? ", " : "", readable_place(arena, place),
                     whole_count(percent_of(lines.items[index].key,
                                            path->cost.of[line_metric(set->ranked_by)])));

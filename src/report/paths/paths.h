@@ -10,7 +10,7 @@ struct paths_view {
     const struct path_set *set;
     uint64_t top;               /* how many paths text lists, and other formats give lines for */
     const struct path *closely; /* a path to show in full; or NULL */
-    uint32_t width;             /* of the screen; 0 to cut nothing */
+    uint32_t width;             /* of the text, in columns */
 };
 
 void write_paths_text(struct text *out, const struct paths_view *view);
@@ -40,6 +40,8 @@ word_list answer_sentences(struct arena *arena, const struct path_set *set);
 /* Such as ", assuming that n is fixed"; "" if nothing was assumed. */
 const char *assuming_text(struct arena *arena, const struct path_set *set);
 const char *amount_text(struct arena *arena, enum metric metric, int64_t thousandths);
+/* With its unit, such as "12.50 cycles of latency". */
+const char *quantity_text(struct arena *arena, enum metric metric, int64_t thousandths);
 
 /* Steps and instructions are shown whole. */
 static inline bool is_counted(enum metric metric)

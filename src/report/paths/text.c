@@ -1,9 +1,9 @@
-/* Paths for a terminal: the ranking, how paths ended, a histogram, and then the answer to whatever
- * was asked. */
+/* Paths for a terminal: the answer to whatever was asked, and then the ranking, how paths ended, a
+ * histogram and the caveats. */
 #include "report/paths/paths.h"
 
-#include "format/demangle.h"
 #include "format/number.h"
+#include "format/paragraph.h"
 #include "format/short_name.h"
 #include "format/source_text.h"
 #include "format/table.h"
@@ -23,24 +23,28 @@ struct writer {
     struct source_shelf sources;
 };
 
-/* One line, made safe. */
-static void say(struct writer *writer, const char *line)
-{
-    terminal_add(writer->out, line);
-    text_add(writer->out, "\n");
-}
-
-#define SAY(writer, ...) say((writer), arena_format((writer)->arena, __VA_ARGS__))
+#define SAY(writer, ...) paragraph((writer)->out, (writer)->view->width, __VA_ARGS__)
 
 static const char *amount(struct writer *writer, enum metric metric, int64_t thousandths)
 {
     return amount_text(writer->arena, metric, thousandths);
 }
 
-static void add_cost_columns(struct table *table, enum metric first)
+static void add_metric_column(struct table *table, enum metric metric)
 {
-    for (unsigned metric = first; metric < METRICS; metric++)
-        table_number_column(table, metric_name((enum metric)metric));
+    bool is_sum = metric == METRIC_LATENCY || metric == METRIC_THROUGHPUT;
+    table_unit_column(table, is_sum ? "cycles" : "", metric_name(metric));
+}
+
+/* Those that do not order the rows are optional. */
+static void add_cost_columns(struct table *table, enum metric first, enum metric order)
+{
+    for (unsigned metric = first; metric < METRICS; metric++) {
+        add_metric_column(table, (enum metric)metric);
+        table_optional(table, metric == order || metric == METRIC_CYCLES ? 0
+                              : metric == METRIC_INSNS                   ? 2
+                                                                         : 1);
+    }
 }
 
 static void add_costs(struct writer *writer, struct table *table, enum metric first,
@@ -57,44 +61,54 @@ static void write_heading(struct writer *writer)
     struct text line = {.arena = writer->arena};
     for (uint32_t index = 0; index < set->paths.count; index++)
         counts[set->paths.items[index].status]++;
-    text_format(&line, "%s on %s: %" PRIu32 " %s%s", set->file, set->target, set->paths.count,
+    text_format(&line, " on %s: %" PRIu32 " %s%s", set->target, set->paths.count,
                 set->origin == FROM_COUNTS ? "run" : "path", plural(set->paths.count));
     for (unsigned status = 0; set->origin != FROM_COUNTS && status < PATH_STATUSES; status++)
         if (counts[status])
             text_format(&line, ", %" PRIu64 " %s", counts[status],
                         path_status_name((enum path_status)status));
-    SAY(writer, "%s; ranked by %s", text_string(&line), metric_name(set->ranked_by));
+    text_format(&line, "; ranked by %s", metric_name(set->ranked_by));
+    paragraph_of_label(writer->out, writer->view->width,
+                       LABEL({PART_PATH, set->file}, {PART_WORDS, line.chars}));
 }
 
+/* One path or two have their inputs whole. */
 static void write_ranking(struct writer *writer, const struct path *paths, uint64_t count)
 {
-    bool counted = writer->set->origin == FROM_COUNTS;
+    bool counted = writer->set->origin == FROM_COUNTS, completed = true;
+    for (uint64_t index = 0; index < count; index++)
+        completed &= paths[index].status == PATH_COMPLETED;
     struct table *table = table_new(writer->arena);
     table_text_column(table, counted ? "run" : "path");
-    if (!counted)
+    if (!counted) {
         table_text_column(table, "status");
-    add_cost_columns(table, METRIC_CYCLES);
+        table_optional(table, completed ? 2 : 0);
+    }
+    add_cost_columns(table, METRIC_CYCLES, writer->set->ranked_by);
     if (!counted)
-        table_number_column(table, "stack");
+        table_unit_column(table, "bytes", "stack");
     table_text_column(table, "hottest lines");
+    table_optional(table, 3);
     if (!counted)
         table_text_column(table, "inputs");
     for (const struct path *path = paths; path < paths + count; path++) {
         struct arena *scratch = arena_new_child(writer->arena);
-        table_text(table, path_id(scratch, path));
+        table_label(table, LABEL({PART_PATH, path_id(writer->arena, path)}));
         if (!counted)
             table_text(table, path_status_name(path->status));
         add_costs(writer, table, METRIC_CYCLES, &path->cost);
         if (!counted)
             table_format(table, "%s%" PRId64, path->stack.unknown ? ">=" : "",
                          path->stack.bytes[LEAN_NONE]);
-        table_text(table, hottest_lines_text(scratch, writer->set, path));
+        const char *lines = hottest_lines_text(scratch, writer->set, path);
+        table_label(table, LABEL({PART_LIST, arena_copy_string(writer->arena, lines)}));
         if (!counted)
-            table_text(table, inputs_text(scratch, writer->set, path));
+            table_label(table, LABEL({count > 2 ? PART_QUOTE : PART_WORDS,
+                                      inputs_text(writer->arena, writer->set, path)}));
         arena_free(scratch);
     }
     text_add(writer->out, "\n");
-    table_write(table, writer->out, 0);
+    table_write(table, writer->out, writer->view->width);
 }
 
 struct ending_group {
@@ -136,14 +150,15 @@ static void write_endings(struct writer *writer, const struct path *paths, uint6
 static void write_histogram(struct writer *writer)
 {
     struct histogram histogram = path_histogram(writer->set);
+    uint64_t bar = MIN(writer->view->width * 2 / 5, (uint32_t)BAR_WIDTH);
     struct table *table = table_new(writer->arena);
-    table_number_column(table, metric_name(writer->set->ranked_by));
+    add_metric_column(table, writer->set->ranked_by);
     table_number_column(table, writer->set->origin == FROM_COUNTS ? "runs" : "paths");
     table_text_column(table, "histogram");
     for (uint32_t bin = 0; bin < histogram.bin_count; bin++) {
         int64_t from = (histogram.start / 1000) + (bin * (histogram.step / 1000));
-        uint64_t length = (((uint64_t)histogram.counts[bin] * BAR_WIDTH) + histogram.largest - 1) /
-                          histogram.largest;
+        uint64_t length =
+            ((histogram.counts[bin] * bar) + histogram.largest - 1) / histogram.largest;
         table_format(table, "%" PRId64 " to %" PRId64, from, from + (histogram.step / 1000));
         table_integer(table, histogram.counts[bin]);
         table_text(table, memset(ARENA_ARRAY(writer->arena, char, length + 1), '#', length));
@@ -160,13 +175,33 @@ static const char *source_at(struct writer *writer, struct place place)
     return line + strspn(line, " ");
 }
 
+/* Two cells. */
+static void add_place(struct writer *writer, struct table *table, struct place place)
+{
+    table_label(table, LABEL({PART_PATH, readable_place(writer->arena, place)}));
+    table_label(table, LABEL({PART_QUOTE, source_at(writer, place)}));
+}
+
+/* A sentence that names a place, and under it the source that stands there. */
+static void write_at(struct writer *writer, const char *before, struct place place,
+                     const char *after)
+{
+    paragraph_of_label(writer->out, writer->view->width,
+                       LABEL({PART_WORDS, before},
+                             {PART_PATH, readable_place(writer->arena, place)},
+                             {PART_WORDS, after}));
+    if (*source_at(writer, place))
+        paragraph_of_label(writer->out, writer->view->width,
+                           LABEL({PART_WORDS, "    "}, {PART_QUOTE, source_at(writer, place)}));
+}
+
 static void write_lines(struct writer *writer, const struct path *path, bool by_function)
 {
     struct lines lines =
         (by_function ? ranked_functions : ranked_lines)(writer->arena, writer->set, path);
     struct table *table = table_new(writer->arena);
     table_number_column(table, "share");
-    add_cost_columns(table, METRIC_LATENCY);
+    add_cost_columns(table, METRIC_LATENCY, line_metric(writer->set->ranked_by));
     table_text_column(table, by_function ? "function" : "line");
     if (!by_function)
         table_text_column(table, "");
@@ -175,10 +210,10 @@ static void write_lines(struct writer *writer, const struct path *path, bool by_
         table_percent(table,
                       percent_of(line->key, path->cost.of[line_metric(writer->set->ranked_by)]));
         add_costs(writer, table, METRIC_LATENCY, &line->cost);
-        table_text(table, by_function ? demangle(writer->arena, line->place.function)
-                                      : readable_place(writer->arena, line->place));
-        if (!by_function)
-            table_text(table, source_at(writer, line->place));
+        if (by_function)
+            table_label(table, LABEL({PART_SYMBOL, line->place.function}));
+        else
+            add_place(writer, table, line->place);
     }
     text_add(writer->out, "\n");
     table_write(table, writer->out, writer->view->width);
@@ -201,13 +236,16 @@ static void write_parting(struct writer *writer, const struct comparison *compar
                           const char *const ids[2])
 {
     if (comparison->parted) {
-        SAY(writer, "They part at %s, after %" PRIu64 " block%s in common:  %s",
-            readable_place(writer->arena, comparison->branch), comparison->shared_blocks,
-            plural(comparison->shared_blocks), source_at(writer, comparison->branch));
+        write_at(writer, "They part at ", comparison->branch,
+                 arena_format(writer->arena, ", after %" PRIu64 " block%s in common:",
+                              comparison->shared_blocks, plural(comparison->shared_blocks)));
         const char *next[2] = {readable_place(writer->arena, comparison->next[0]),
                                readable_place(writer->arena, comparison->next[1])};
         for (unsigned side = 0; side < 2 && strcmp(next[0], next[1]) != 0; side++)
-            SAY(writer, "  %s goes on at %s", ids[side], next[side]);
+            paragraph_of_label(
+                writer->out, writer->view->width,
+                LABEL({PART_WORDS, arena_format(writer->arena, "  %s goes on at ", ids[side])},
+                      {PART_PATH, next[side]}));
     } else if (comparison->shared_blocks) {
         SAY(writer, "They take the same branches, in the %" PRIu64 " block%s compared.",
             comparison->shared_blocks, plural(comparison->shared_blocks));
@@ -234,8 +272,7 @@ static void write_gaps(struct writer *writer, const struct comparison *compariso
     for (uint32_t at = 0; at < MIN(comparison->by_line.count, SHOWN_GAPS); at++) {
         const struct cycle_gap *gap = &comparison->by_line.items[at];
         table_cycles(table, gap->cycles[0] - gap->cycles[1]);
-        table_text(table, readable_place(writer->arena, gap->place));
-        table_text(table, source_at(writer, gap->place));
+        add_place(writer, table, gap->place);
     }
     text_add(writer->out, "\n");
     table_write(table, writer->out, writer->view->width);
@@ -247,8 +284,8 @@ static void write_contrast(struct writer *writer, const struct comparison *contr
     const char *ids[] = {path_id(writer->arena, contrast->paths[0]),
                          path_id(writer->arena, contrast->paths[1])};
     text_add(writer->out, "\n");
-    SAY(writer, "Of these paths, %s costs most and %s least: %s %s against %s.", ids[0], ids[1],
-        metric_name(metric), amount(writer, metric, contrast->paths[0]->cost.of[metric]),
+    SAY(writer, "Of these paths, %s costs most and %s least: %s against %s.", ids[0], ids[1],
+        quantity_text(writer->arena, metric, contrast->paths[0]->cost.of[metric]),
         amount(writer, metric, contrast->paths[1]->cost.of[metric]));
     write_parting(writer, contrast, ids);
     write_gaps(writer, contrast);
@@ -265,11 +302,11 @@ static void write_comparison(struct writer *writer, const struct comparison *com
     if (!comparison->line_count)
         return;
     struct table *table = table_new(writer->arena);
-    table_group(table, "latency");
+    table_group(table, "cycles of latency");
     table_number_column(table, ids[0]);
     table_number_column(table, ids[1]);
     table_group(table, "first less second");
-    add_cost_columns(table, METRIC_LATENCY);
+    add_cost_columns(table, METRIC_LATENCY, METRIC_LATENCY);
     table_group(table, "");
     table_text_column(table, "line");
     table_text_column(table, "");
@@ -280,8 +317,7 @@ static void write_comparison(struct writer *writer, const struct comparison *com
         table_cycles(table, line->costs[0].of[METRIC_LATENCY]);
         table_cycles(table, line->costs[1].of[METRIC_LATENCY]);
         add_costs(writer, table, METRIC_LATENCY, &difference);
-        table_text(table, readable_place(writer->arena, line->place));
-        table_text(table, source_at(writer, line->place));
+        add_place(writer, table, line->place);
     }
     text_add(writer->out, "\n");
     table_write(table, writer->out, writer->view->width);
@@ -290,17 +326,15 @@ static void write_comparison(struct writer *writer, const struct comparison *com
 static void write_leak(struct writer *writer, const struct leak *leak)
 {
     static const char *const words[] = {
-        [LEAK_BRANCH] = "The cost depends on the secret, through the branch",
-        [LEAK_LIBRARY] = "The work of a library call depends on the secret",
-        [LEAK_ADDRESS] = "An address depends on the secret",
-        [LEAK_DIVISION] = "The operands of a division depend on the secret",
+        [LEAK_BRANCH] = "The cost depends on the secret, through the branch at ",
+        [LEAK_LIBRARY] = "The work of a library call depends on the secret at ",
+        [LEAK_ADDRESS] = "An address depends on the secret at ",
+        [LEAK_DIVISION] = "The operands of a division depend on the secret at ",
         [LEAK_MULTIPLICATION] =
-            "The operands of a multiplication that can finish early depend on the secret"};
-    text_add(writer->out, "\n");
-    SAY(writer, "%s at %s:  %s", words[leak->kind], readable_place(writer->arena, leak->place),
-        source_at(writer, leak->place));
+            "The operands of a multiplication that can finish early depend on the secret at "};
+    write_at(writer, words[leak->kind], leak->place, ":");
     if (leak->kind == LEAK_BRANCH && leak->paths[0]->route == leak->paths[1]->route)
-        say(writer, "  The IR has no branch there; the back end makes one.");
+        SAY(writer, "  The IR has no branch there; the back end makes one.");
     for (unsigned side = 0; side < 2; side++) {
         const struct path *path = leak->paths[side];
         const char *cost = "";
@@ -312,8 +346,12 @@ static void write_leak(struct writer *writer, const struct leak *leak)
         else if (leak->paths[0]->library_bytes != leak->paths[1]->library_bytes)
             cost = arena_format(writer->arena, ": library calls go through %" PRIu64 " bytes",
                                 path->library_bytes);
-        SAY(writer, "  %s%s", inputs_text(writer->arena, writer->set, path), cost);
+        paragraph_of_label(writer->out, writer->view->width,
+                           LABEL({PART_WORDS, "  "},
+                                 {PART_WORDS, inputs_text(writer->arena, writer->set, path)},
+                                 {PART_WORDS, cost}));
     }
+    text_add(writer->out, "\n");
 }
 
 static void write_answer(struct writer *writer)
@@ -322,15 +360,21 @@ static void write_answer(struct writer *writer)
     for (uint32_t index = 0; index < set->leaks.count; index++)
         write_leak(writer, &set->leaks.items[index]);
     word_list sentences = answer_sentences(writer->arena, set);
-    text_add(writer->out, sentences.count ? "\n" : "");
     for (uint32_t index = 0; index < sentences.count; index++)
-        say(writer, sentences.items[index]);
+        paragraph_of_label(writer->out, writer->view->width,
+                           LABEL({PART_WORDS, sentences.items[index]}));
+    text_add(writer->out, sentences.count ? "\n" : "");
+    if (set->goal != GOAL_ALL || set->paths.count < 2 || set->comparison || writer->view->closely)
+        return;
+    SAY(writer, "%s %s costs most: %s.", set->origin == FROM_COUNTS ? "Run" : "Path",
+        path_id(writer->arena, set->paths.items),
+        quantity_text(writer->arena, set->ranked_by, set->paths.items->cost.of[set->ranked_by]));
 }
 
 static void write_notes(struct writer *writer, const char *heading, const note_list *notes)
 {
     if (notes->count)
-        say(writer, heading);
+        SAY(writer, "%s", heading);
     for (uint32_t index = 0; index < notes->count; index++) {
         const struct note *note = &notes->items[index];
         SAY(writer, "  %s%s", note->what,
@@ -384,6 +428,7 @@ void write_paths_text(struct text *out, const struct paths_view *view)
         .out = out, .arena = arena_new_child(out->arena), .view = view, .set = set};
     writer.sources.arena = writer.arena;
     const struct path *closely = set->paths.count == 1 ? set->paths.items : view->closely;
+    write_answer(&writer);
     write_heading(&writer);
     if (set->comparison) {
         write_comparison(&writer, set->comparison);
@@ -401,10 +446,9 @@ void write_paths_text(struct text *out, const struct paths_view *view)
         if (set->contrast)
             write_contrast(&writer, set->contrast);
     }
-    write_answer(&writer);
     write_caveats(&writer);
     if (set->origin == FROM_COUNTS)
-        say(&writer, "These cycles leave out cache misses, mispredicts and library routines; "
+        SAY(&writer, "These cycles leave out cache misses, mispredicts and library routines; "
                      "'ircost run' has those.");
     arena_free(writer.arena);
 }

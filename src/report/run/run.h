@@ -34,7 +34,7 @@ struct run_report {
     struct run_timing *timings;
     const struct verdicts *verdicts; /* on --limit; or NULL */
     uint64_t top;                    /* rows in each table of the text */
-    uint32_t width;                  /* of the screen; 0 to cut nothing */
+    uint32_t width;                  /* of the text, in columns */
 };
 
 void write_run_text(struct text *out, const struct run_report *report);

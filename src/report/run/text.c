@@ -2,18 +2,16 @@
  * stand side by side, in the order that the first gives the rows. */
 #include "report/run/run.h"
 
-#include "format/demangle.h"
 #include "format/number.h"
+#include "format/paragraph.h"
 #include "format/source_text.h"
 #include "format/table.h"
-#include "format/terminal.h"
 #include "report/diff/sheet.h"
 #include "report/paths/paths.h"
+#include "support/strings.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { PAGE_WIDTH = 100 };
 
 struct writer {
     struct text *out;
@@ -23,28 +21,7 @@ struct writer {
     struct source_shelf sources;
 };
 
-/* Made safe, and wrapped. Lines after the first begin with `indent`. */
-static void say(struct writer *writer, const char *indent, const char *sentences)
-{
-    struct text safe = {.arena = writer->arena};
-    terminal_add(&safe, sentences);
-    size_t width = writer->report->width ? MIN(writer->report->width, PAGE_WIDTH) : PAGE_WIDTH;
-    size_t column = 0;
-    for (const char *word = text_string(&safe); *word; word += *word == ' ') {
-        size_t length = strcspn(word, " ");
-        bool breaks = column && column + 1 + length > width;
-        if (breaks)
-            text_format(writer->out, "\n%s", indent);
-        else if (column)
-            text_add(writer->out, " ");
-        column = length + (breaks ? strlen(indent) : column + (column > 0));
-        text_add_bytes(writer->out, word, length);
-        word += length;
-    }
-    text_add(writer->out, "\n");
-}
-
-#define SAY(writer, ...) say((writer), "", arena_format((writer)->arena, __VA_ARGS__))
+#define SAY(writer, ...) paragraph((writer)->out, (writer)->report->width, __VA_ARGS__)
 
 /* Such as "1,234,567". */
 static const char *grouped(const struct writer *writer, int64_t number)
@@ -60,13 +37,6 @@ static const char *whole(const struct writer *writer, int64_t thousandths)
     return grouped(writer, whole_count(thousandths));
 }
 
-static const char *rounded(const struct writer *writer, int64_t thousandths, int decimals)
-{
-    struct text text = {.arena = writer->arena};
-    text_add_rounded(&text, thousandths, decimals);
-    return text.chars;
-}
-
 static int64_t total_of(const struct run_timing *timing)
 {
     return timing->breakdown.cost.of[METRIC_CYCLES];
@@ -75,16 +45,23 @@ static int64_t total_of(const struct run_timing *timing)
 static const char *instructions_per_cycle(const struct writer *writer,
                                           const struct run_timing *timing)
 {
-    return rounded(writer,
-                   percent_of(timing->breakdown.cost.of[METRIC_INSNS], total_of(timing)) / 100, 2);
+    return rounded_text(writer->arena,
+                        percent_of(timing->breakdown.cost.of[METRIC_INSNS], total_of(timing)) / 100,
+                        2);
 }
 
 static const char *chief_cause_text(const struct writer *writer, const struct run_timing *timing)
 {
     enum cause chief = chief_cause(&timing->breakdown.spent);
     return arena_format(
-        writer->arena, "%s (%" PRId64 "%%)", cause_text(chief),
+        writer->arena, "%s (%" PRId64 "%%)", writer->alone ? cause_text(chief) : cause_name(chief),
         whole_count(percent_of(timing->breakdown.spent.on[chief], total_of(timing))));
+}
+
+static void write_headline(const struct writer *writer, const char *after_file)
+{
+    paragraph_of_label(writer->out, writer->report->width,
+                       LABEL({PART_PATH, writer->report->file}, {PART_WORDS, after_file}));
 }
 
 static const char *region_text(const struct writer *writer)
@@ -103,15 +80,16 @@ static void write_answer(struct writer *writer)
     const struct run_report *report = writer->report;
     const struct run_timing *first = report->timings;
     if (writer->alone) {
-        SAY(writer, "%s on %s: %s cycles%s", report->file, first->target,
-            whole(writer, total_of(first)), region_text(writer));
-        SAY(writer, "%s instructions, %s a cycle. The chief cause is %s.",
+        write_headline(writer, arena_format(writer->arena, " on %s: %s cycles%s", first->target,
+                                            whole(writer, total_of(first)), region_text(writer)));
+        SAY(writer, "The chief cause is %s.", chief_cause_text(writer, first));
+        SAY(writer, "%s instructions, %s a cycle. The stack takes %s.",
             whole(writer, first->breakdown.cost.of[METRIC_INSNS]),
-            instructions_per_cycle(writer, first), chief_cause_text(writer, first));
-        SAY(writer, "The stack takes %s.", stack_text(writer->arena, &first->breakdown.stack));
+            instructions_per_cycle(writer, first),
+            stack_text(writer->arena, &first->breakdown.stack));
         return;
     }
-    SAY(writer, "%s: cycles%s", report->file, region_text(writer));
+    write_headline(writer, arena_format(writer->arena, ": cycles%s", region_text(writer)));
     struct table *table = table_new(writer->arena);
     table_text_column(table, "target");
     table_number_column(table, "cycles");
@@ -149,7 +127,8 @@ static void write_circumstances(struct writer *writer)
         error = MAX(error, percent_of(timing->breakdown.error, total_of(timing)));
     if (first->breakdown.skipped_steps)
         SAY(writer, "%s%% of it was timed and the rest scaled, which may move the total by %s%%.",
-            rounded(writer, timed_percent(&first->breakdown), 1), rounded(writer, error, 2));
+            rounded_text(writer->arena, timed_percent(&first->breakdown), 1),
+            rounded_text(writer->arena, error, 2));
 }
 
 /* The first columns of every table: for each processor, cycles and their share. */
@@ -158,7 +137,7 @@ static struct table *begin_table(const struct writer *writer, const char *title)
     struct table *table = table_new(writer->arena);
     for (uint32_t which = 0; which < writer->report->timing_count; which++) {
         table_group(table, writer->alone ? "" : writer->report->timings[which].target);
-        table_number_column(table, title);
+        table_unit_column(table, strcmp(title, "cycles") != 0 ? "cycles" : "", title);
         table_number_column(table, "share");
     }
     table_group(table, "");
@@ -175,7 +154,7 @@ static void add_cycles(const struct writer *writer, struct table *table, uint32_
 static void end_table(const struct writer *writer, const struct table *table)
 {
     text_add(writer->out, "\n");
-    table_write(table, writer->out, writer->report->width ? writer->report->width : PAGE_WIDTH);
+    table_write(table, writer->out, writer->report->width);
 }
 
 static void write_causes(struct writer *writer)
@@ -184,6 +163,7 @@ static void write_causes(struct writer *writer)
     struct table *table = begin_table(writer, "cycles");
     table_text_column(table, "cause");
     table_text_column(table, "spent on");
+    table_optional(table, 1);
     struct spent left = report->timings->breakdown.spent;
     for (unsigned row = 0; row < CAUSES; row++) {
         enum cause cause = chief_cause(&left);
@@ -203,24 +183,26 @@ static void write_causes(struct writer *writer)
 
 static const char *short_place(const struct writer *writer, struct place place)
 {
-    const char *slash = place.file ? strrchr(place.file, '/') : NULL;
     if (!place.file)
         return arena_format(writer->arena, "%%%s", place.block);
-    return arena_format(writer->arena, "%s:%" PRIu32, slash ? slash + 1 : place.file, place.line);
+    return arena_format(writer->arena, "%s:%" PRIu32, base_name(place.file), place.line);
 }
 
-static const char *label_of(struct writer *writer, enum share_kind kind, struct place place)
+static void add_label(struct writer *writer, struct table *table, enum share_kind kind,
+                      struct place place)
 {
-    const char *name = demangle(writer->arena, place.function);
-    if (kind == SHARE_FUNCTION || kind == SHARE_ROUTINE)
-        return name;
+    if (kind == SHARE_FUNCTION || kind == SHARE_ROUTINE) {
+        table_label(table, LABEL({PART_SYMBOL, place.function}));
+        return;
+    }
     const char *source =
         kind == SHARE_LINE && place.file
             ? shelf_line(&writer->sources, place_file(writer->arena, place), place.line)
             : "";
     source += strspn(source, " ");
-    return arena_format(writer->arena, "%s in %s%s%s", short_place(writer, place), name,
-                        *source ? ": " : "", source);
+    table_label(table, LABEL({PART_PATH, short_place(writer, place)}, {PART_WORDS, " in "},
+                             {PART_SYMBOL, place.function}, {PART_WORDS, *source ? ": " : ""},
+                             {PART_QUOTE, source}));
 }
 
 static const struct {
@@ -243,10 +225,12 @@ static void add_share(struct writer *writer, struct table *table, enum share_kin
     if (titles[kind].count)
         table_text(table, grouped(writer, (int64_t)share->count));
     if (writer->alone && kind != SHARE_FUNCTION && titles[kind].count)
-        table_text(table, share->count ? rounded(writer, cycles / (int64_t)share->count, 1) : "");
+        table_text(table, share->count
+                              ? rounded_text(writer->arena, cycles / (int64_t)share->count, 1)
+                              : "");
     if (writer->alone)
         table_text(table, cycles ? cause_name(chief_cause(&share->spent)) : "");
-    table_text(table, label_of(writer, kind, share->place));
+    add_label(writer, table, kind, share->place);
 }
 
 static void write_shares(struct writer *writer, enum share_kind kind)
@@ -257,13 +241,15 @@ static void write_shares(struct writer *writer, enum share_kind kind)
         return;
     struct table *table = begin_table(writer, titles[kind].cycles);
     if (writer->alone && kind == SHARE_FUNCTION)
-        table_number_column(table, "inclusive");
+        table_unit_column(table, "cycles", "inclusive");
     if (titles[kind].count)
         table_number_column(table, titles[kind].count);
     if (writer->alone && kind != SHARE_FUNCTION && titles[kind].count)
-        table_number_column(table, "each");
-    if (writer->alone)
+        table_unit_column(table, "cycles", "each");
+    if (writer->alone) {
         table_text_column(table, "chief cause");
+        table_optional(table, 1);
+    }
     table_text_column(table, shown == shares->list.count
                                  ? titles[kind].label
                                  : arena_format(writer->arena, "%s (%" PRIu64 " of %" PRIu32 ")",
@@ -294,6 +280,9 @@ void write_run_text(struct text *out, const struct run_report *report)
 {
     struct arena *arena = arena_new_child(out->arena);
     struct writer writer = {out, arena, report, report->timing_count == 1, {.arena = arena}};
+    if (report->verdicts)
+        sheet_write_verdicts(out, &(struct sheet){.arena = arena, .verdicts = report->verdicts},
+                             report->width);
     write_answer(&writer);
     write_circumstances(&writer);
     write_causes(&writer);
@@ -303,10 +292,6 @@ void write_run_text(struct text *out, const struct run_report *report)
     word_list caveats = run_caveats(arena, report);
     text_add(out, "\nNot modelled:\n");
     for (uint32_t at = 0; at < caveats.count; at++)
-        say(&writer, "  ", arena_format(arena, "- %s", caveats.items[at]));
-    if (report->verdicts) {
-        text_add(out, "\n");
-        sheet_write_verdicts(out, &(struct sheet){.arena = arena, .verdicts = report->verdicts});
-    }
+        SAY(&writer, "- %s", caveats.items[at]);
     arena_free(arena);
 }

@@ -1,8 +1,8 @@
 #include "report/target/answers.h"
 
-#include "format/table.h"
-#include "format/terminal.h"
+#include "format/paragraph.h"
 #include "report/words/json_row.h"
+#include "report/words/price_columns.h"
 #include "summary/priced.h"
 
 static const char *const action_names[] = {"legal", "promote",   "expand", "widen",
@@ -16,57 +16,47 @@ static const char *type_name(struct arena *arena, struct value_type type)
     return text_string(&text);
 }
 
-static void explain_answer(struct text *out, const struct answered *answered)
+static void explain_answer(struct text *out, const struct answered *answered, uint32_t width)
 {
     const struct answer *answer = &answered->answer;
-    struct text text = {.arena = out->arena};
-    text_format(&text, "\n%s on %s\n", answered->query, answered->model->target->name);
+    text_add(out, "\n");
+    paragraph(out, width, "%s on %s", answered->query, answered->model->target->name);
     struct legalized held = {.action = LEGALIZE_LEGAL};
     if (answer->type.kind)
         held = legalize_type(answered->model, answer->type);
     if (held.action != LEGALIZE_LEGAL && held.action != LEGALIZE_IMPOSSIBLE)
-        text_format(&text, "  %s: %s to %u x %s\n", type_name(out->arena, answer->type),
-                    action_names[held.action], held.parts, type_name(out->arena, held.part));
+        paragraph(out, width, "  %s: %s to %u x %s", type_name(out->arena, answer->type),
+                  action_names[held.action], held.parts, type_name(out->arena, held.part));
     for (uint32_t i = 0; i < answer->parts.count; i++) {
         const struct quote_part *part = &answer->parts.items[i];
-        text_add(&text, "  ");
-        describe_charge(&text, answered->model->target,
+        struct text charge = {.arena = out->arena};
+        describe_charge(&charge, answered->model->target,
                         &(struct charge){.row = part->row, .times = part->times});
-        text_add(&text, "\n");
+        paragraph(out, width, "  %s", text_string(&charge));
     }
     if (answer->setup.insns)
-        text_format(&text, "  setup, which a loop would hoist: %u insns, %u bytes\n",
-                    answer->setup.insns, answer->setup.bytes);
-    terminal_add_lines(out, text.chars);
+        paragraph(out, width, "  setup, which a loop would hoist: %u insns, %u bytes",
+                  answer->setup.insns, answer->setup.bytes);
 }
 
 void answers_write_text(struct text *out, const struct answered *answers, uint32_t count,
-                        bool explain)
+                        bool explain, uint32_t width)
 {
-    static const char *const numbers[] = {"insns", "bytes", "latency", "throughput"};
     struct table *table = table_new(out->arena);
     table_text_column(table, "target");
-    for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        table_number_column(table, numbers[i]);
+    add_price_columns(table);
     table_text_column(table, "source");
     table_text_column(table, "query");
     for (const struct answered *at = answers; at < answers + count; at++) {
         const ircost_cost *cost = &at->answer.cost;
         table_text(table, at->model->target->name);
-        if (source_has_price(cost->source)) {
-            table_integer(table, cost->insns);
-            table_integer(table, cost->bytes);
-            table_cycles(table, cost->latency);
-            table_cycles(table, cost->throughput);
-        }
-        for (size_t i = 0; !source_has_price(cost->source) && i < COUNT_OF(numbers); i++)
-            table_text(table, "-");
+        add_price_cells(table, source_has_price(cost->source) ? cost : NULL, "-");
         table_text(table, source_name(cost->source));
         table_text(table, at->query);
     }
-    table_write(table, out, 0);
+    table_write(table, out, width);
     for (uint32_t i = 0; explain && i < count; i++)
-        explain_answer(out, &answers[i]);
+        explain_answer(out, &answers[i], width);
 }
 
 static void put_answer(struct json *json, const struct answered *answered)

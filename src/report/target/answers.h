@@ -13,7 +13,7 @@ struct answered {
 
 /* With `explain`, each answer's rows follow the table. */
 void answers_write_text(struct text *out, const struct answered *answers, uint32_t count,
-                        bool explain);
+                        bool explain, uint32_t width);
 /* One answer's members stand in the top object; several go in its "answers". */
 void answers_write_json(struct text *out, const struct answered *answers, uint32_t count);
 

@@ -1,8 +1,8 @@
 #include "report/target/target_diff.h"
 
 #include "format/json.h"
-#include "format/table.h"
-#include "support/cost.h"
+#include "format/paragraph.h"
+#include "report/words/price_columns.h"
 #include "target/row.h"
 #include "target/writer.h"
 
@@ -18,10 +18,8 @@ static const char *selection_of(struct arena *arena, const struct row_change *ch
 static void add_numbers(struct table *table, const struct row *row)
 {
     if (row && source_has_price(row->source)) {
-        table_integer(table, row->size.insns + row->setup.insns);
-        table_integer(table, row->size.bytes + row->setup.bytes);
-        table_cycles(table, row->latency);
-        table_cycles(table, row->throughput);
+        ircost_cost cost = row_whole_cost(row);
+        add_price_cells(table, &cost, NULL);
         return;
     }
     table_text(table, row ? "refused" : "no row");
@@ -29,7 +27,7 @@ static void add_numbers(struct table *table, const struct row *row)
         table_text(table, "");
 }
 
-static void write_settings_table(struct text *out, const struct target_diff *diff)
+static void write_settings_table(struct text *out, const struct target_diff *diff, uint32_t width)
 {
     struct table *table = table_new(out->arena);
     table_text_column(table, "setting");
@@ -42,18 +40,16 @@ static void write_settings_table(struct text *out, const struct target_diff *dif
             table_text(table, diff->targets[side]->name);
             table_text(table, *change->values[side] ? change->values[side] : "-");
         }
-    table_write(table, out, 0);
     text_add(out, "\n");
+    table_write(table, out, width);
 }
 
-static void write_rows_table(struct text *out, const struct target_diff *diff)
+static void write_rows_table(struct text *out, const struct target_diff *diff, uint32_t width)
 {
-    static const char *const titles[] = {"insns", "bytes", "latency", "throughput"};
     struct table *table = table_new(out->arena);
     for (unsigned side = 0; side < 2; side++) {
         table_group(table, diff->targets[side]->name);
-        for (size_t i = 0; i < COUNT_OF(titles); i++)
-            table_number_column(table, titles[i]);
+        add_price_columns(table);
     }
     table_group(table, "");
     table_text_column(table, "row");
@@ -63,18 +59,18 @@ static void write_rows_table(struct text *out, const struct target_diff *diff)
         add_numbers(table, change->rows[1]);
         table_format(table, "%s  %s", change->shape, selection_of(out->arena, change));
     }
-    table_write(table, out, 0);
     text_add(out, "\n");
+    table_write(table, out, width);
 }
 
-void target_diff_write_text(struct text *out, const struct target_diff *diff)
+void target_diff_write_text(struct text *out, const struct target_diff *diff, uint32_t width)
 {
+    paragraph(out, width, "settings that differ: %u; rows that differ: %u; equal rows: %u",
+              diff->settings.count, diff->rows.count, diff->equal_rows);
     if (diff->settings.count)
-        write_settings_table(out, diff);
+        write_settings_table(out, diff, width);
     if (diff->rows.count)
-        write_rows_table(out, diff);
-    text_format(out, "settings that differ: %u; rows that differ: %u; equal rows: %u\n",
-                diff->settings.count, diff->rows.count, diff->equal_rows);
+        write_rows_table(out, diff, width);
 }
 
 static void put_row(struct json *json, const char *key, const struct row *row)

@@ -5,7 +5,7 @@
 #include "compare/targets.h"
 #include "support/text.h"
 
-void target_diff_write_text(struct text *out, const struct target_diff *diff);
+void target_diff_write_text(struct text *out, const struct target_diff *diff, uint32_t width);
 void target_diff_write_json(struct text *out, const struct target_diff *diff);
 
 #endif

@@ -1,7 +1,7 @@
 #include "report/target/targets.h"
 
+#include "format/paragraph.h"
 #include "format/table.h"
-#include "format/terminal.h"
 #include "support/cost.h"
 #include "target/row.h"
 #include "target/writer.h"
@@ -33,7 +33,7 @@ void write_registry_json(struct text *out, const struct registry *registry)
     json_end_object(&json);
 }
 
-void write_registry_text(struct text *out, const struct registry *registry)
+void write_registry_text(struct text *out, const struct registry *registry, uint32_t width)
 {
     struct table *table = table_new(out->arena);
     table_text_column(table, "name");
@@ -52,7 +52,7 @@ void write_registry_text(struct text *out, const struct registry *registry)
             table_format(table, "%s%s(%s)", identity->description,
                          *identity->description ? " " : "", entry->path);
     }
-    table_write(table, out, 0);
+    table_write(table, out, width);
 }
 
 static void put_row(struct json *json, const struct target *target, const struct row *row)
@@ -125,12 +125,12 @@ void put_target_gaps(struct json *json, const struct target *target, const gap_l
     json_end_object(json);
 }
 
-void write_target_gaps_text(struct text *out, const struct target *target, const gap_list *gaps)
+void write_target_gaps_text(struct text *out, const struct target *target, const gap_list *gaps,
+                            uint32_t width)
 {
-    terminal_add_lines(out, target->name);
-    text_format(out, ": no errors; %u rows; %s\n", target_row_count(target),
-                gaps->count ? "these operations have no price:" : "every operation has a price");
+    paragraph(out, width, "%s: no errors; %u rows; %s", target->name, target_row_count(target),
+              gaps->count ? "these operations have no price:" : "every operation has a price");
     for (const struct gap *gap = gaps->items; gap < gaps->items + gaps->count; gap++)
-        text_format(out, "  %s%s%s%s\n", gap->name, *gap->types ? " on " : "", gap->types,
-                    gap->source == IRCOST_NO_LOWERING ? " (unsupported)" : "");
+        paragraph(out, width, "  %s%s%s%s", gap->name, *gap->types ? " on " : "", gap->types,
+                  gap->source == IRCOST_NO_LOWERING ? " (unsupported)" : "");
 }

@@ -58,7 +58,7 @@ def faults(page):
     (folder / "build/release").symlink_to(build)
     script, outputs = script_of(blocks)
     environment = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "HOME": str(folder),
-                   "LD_LIBRARY_PATH": str(build)}
+                   "LD_LIBRARY_PATH": str(build), "COLUMNS": "100"}
     done = subprocess.run(["bash", "-exc", script], cwd=folder, env=environment, check=False,
                           capture_output=True, text=True, errors="replace")
     if done.returncode:

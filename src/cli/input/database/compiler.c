@@ -3,6 +3,7 @@
 #include "cli/input/language.h"
 #include "cli/shell/output.h"
 #include "cli/shell/overwrite.h"
+#include "support/strings.h"
 #include "target/source_file.h"
 #include "tools/tools.h"
 
@@ -41,7 +42,7 @@ static const char cross_patterns[] =
 /* In lower case, without the folder or ".exe". */
 static const char *plain_name(struct arena *arena, const char *path)
 {
-    const char *start = file_name(path);
+    const char *start = base_name(path);
     const char *backslash = strrchr(start, '\\');
     char *name = arena_copy_string(arena, backslash ? backslash + 1 : start);
     for (char *at = name; *at; at++)
@@ -100,7 +101,7 @@ static void add_headers(struct arena *arena, const struct compiler *compiler, wo
     static const char *const places[] = {"..", "../lib"};
     for (size_t i = 0; path && *path == '/' && i < COUNT_OF(places); i++) {
         const char *include =
-            arena_format(arena, "%.*s%s/%s/include", (int)(file_name(path) - path), path, places[i],
+            arena_format(arena, "%.*s%s/%s/include", (int)(base_name(path) - path), path, places[i],
                          compiler->triple);
         if (access(include, F_OK) != 0)
             continue;
@@ -114,7 +115,7 @@ static void add_headers(struct arena *arena, const struct compiler *compiler, wo
 
 static bool is_clang(const struct compiler *compiler)
 {
-    return strstr(file_name(compiler->path), "clang") != NULL;
+    return strstr(base_name(compiler->path), "clang") != NULL;
 }
 
 const char *other_build_of(struct arena *arena, const struct compiler *compiler, word_list words)
@@ -128,7 +129,7 @@ const char *other_build_of(struct arena *arena, const struct compiler *compiler,
     if (!is_bare || (is_clang(compiler) && !has_lto))
         return NULL;
     return is_clang(compiler) ? "has -flto"
-                              : arena_format(arena, "is by %s%s", file_name(compiler->path),
+                              : arena_format(arena, "is by %s%s", base_name(compiler->path),
                                              has_lto ? " with -flto" : "");
 }
 
@@ -155,7 +156,7 @@ word_list with_compiler(struct arena *arena, const struct compiler *compiler, wo
     if (triple)
         add_words(arena, &flags, arena_format(arena, "--target=%s", triple), NULL);
     if (triple && !strstr(triple, "linux") &&
-        list_matches("arm*-eabi-g*", word_of(file_name(compiler->path))))
+        list_matches("arm*-eabi-g*", word_of(base_name(compiler->path))))
         add_arm_types(arena, &flags);
     for (uint32_t i = 0; i < words.count; i++)
         VECTOR_PUSH(arena, flags, words.items[i]);
