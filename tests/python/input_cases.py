@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 import llvmlite.binding
+import llvmlite.ir
 
 import ircost
 
@@ -56,6 +57,18 @@ class Sources(unittest.TestCase):
         self.assertEqual([function.bytes for function in report.functions], [3, 3])  # llc's
         self.assertRaisesRegex(TypeError, r"pass str\(module\)", ircost.cost, module)
         self.assertNotRegex(Path("/proc/self/maps").read_text(), r"libLLVM.*22")
+
+    def test_llvmlites_own_triple_is_none(self):
+        module, i32 = llvmlite.ir.Module(), llvmlite.ir.IntType(32)
+        function = llvmlite.ir.Function(module, llvmlite.ir.FunctionType(i32, []), "seven")
+        llvmlite.ir.IRBuilder(function.append_basic_block()).ret(i32(7))
+        report = ircost.cost(str(module), cpu=["znver3", "cortex-m4"], exact=True)
+        self.assertEqual([(function.bytes, function.exact_bytes) for function in report.functions],
+                         [(6, 6), (4, 4)])
+        self.assertRaisesRegex(ircost.InputError, "no target triple", ircost.cost, str(module))
+        caller = ircost.File("main.c", "int seven(void); int main(void) { return seven(); }")
+        for sources in [str(module), caller], [caller, str(module)]:
+            self.assertEqual(ircost.run(sources).result, 7)
 
 
 class Queries(unittest.TestCase):

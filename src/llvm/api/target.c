@@ -1,6 +1,7 @@
 #include "llvm/api/target.h"
 
 #include "build_id.h"
+#include "llvm/read/value.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>
@@ -15,7 +16,7 @@ ircost_status host_targets_begin(struct host_targets *targets, struct arena *are
                          "libircost-llvm is of build %s and libircost of build %s; install both "
                          "from one",
                          BUILD_ID, ircost_build_id());
-    const char *triple = LLVMGetTarget(module);
+    const char *triple = module_triple(module);
     *targets = (struct host_targets){
         .arena = arena, .named = named, .triple = arena_copy_string(arena, triple)};
     if (named)

@@ -1,5 +1,6 @@
 /* The importer's life, its guard against failure, and what it reads of a module at the start. */
 #include "llvm/import/importer.h"
+#include "llvm/read/value.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -105,7 +106,7 @@ static void describe_module(void *context)
     size_t length = 0;
     const char *source_file = LLVMGetSourceFileName(importer->llvm, &length);
     module->source_file = arena_copy_text(importer->arena, source_file, length);
-    module->triple = arena_copy_string(importer->arena, LLVMGetTarget(importer->llvm));
+    module->triple = arena_copy_string(importer->arena, module_triple(importer->llvm));
     module->data_layout = arena_copy_string(importer->arena, LLVMGetDataLayoutStr(importer->llvm));
     module->pointer_bits = 8 * LLVMPointerSize(importer->layout);
     module->big_endian = LLVMByteOrder(importer->layout) == LLVMBigEndian;

@@ -1,6 +1,7 @@
 #include "llvm/read/link.h"
 
 #include "support/strings.h"
+#include "llvm/read/value.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
@@ -67,7 +68,9 @@ static void upgrade_layout(LLVMModuleRef module)
 /* IR written by hand often has no triple or data layout at all. */
 static void reconcile_targets(LLVMModuleRef whole, LLVMModuleRef copy, LLVMModuleRef part)
 {
-    if (same_ends(LLVMGetTarget(whole), LLVMGetTarget(copy)))
+    if (!*module_triple(whole))
+        LLVMSetTarget(whole, LLVMGetTarget(copy));
+    else if (!*module_triple(copy) || same_ends(LLVMGetTarget(whole), LLVMGetTarget(copy)))
         LLVMSetTarget(copy, LLVMGetTarget(whole));
     if (!*LLVMGetDataLayoutStr(part) ||
         strcmp(LLVMGetDataLayoutStr(part), LLVMGetDataLayoutStr(whole)) == 0)

@@ -3,6 +3,7 @@
 #include "support/cost.h"
 #include "support/strings.h"
 #include "llvm/read/precheck.h"
+#include "llvm/read/value.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -321,7 +322,7 @@ void loaded_bytes(const struct loaded_module *loaded, struct text *out)
 
 const char *loaded_triple(const struct loaded_module *loaded)
 {
-    return LLVMGetTarget(loaded->module);
+    return module_triple(loaded->module);
 }
 
 void loaded_module_free(struct loaded_module *loaded)
