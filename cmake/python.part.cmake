@@ -1,6 +1,6 @@
 # The target python-package lays the Python package out in the build folder, as python/ircost.
 # It can be imported from there, and python/packaging/backend.py makes a wheel of it.
-if(NOT IRCOST_WITH_LLVM OR NOT PROJECT_IS_TOP_LEVEL)
+if(NOT IRCOST_WITH_LLVM OR NOT (PROJECT_IS_TOP_LEVEL OR IRCOST_TESTS))
   return()
 endif()
 set(package ${PROJECT_BINARY_DIR}/python/ircost)

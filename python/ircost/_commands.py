@@ -145,6 +145,9 @@ def klee(folder: Path, *, cpu: Cpu | None = None, flags: Words = (), module: Pat
 
 def _compare(old: Source | CostReport | Run | None, new: Source | CostReport | Run,
              **options: Any) -> Any:
+    if isinstance(old, (list, tuple)) or isinstance(new, (list, tuple)):
+        raise UsageError("a side is one source or one report; for several sources, "
+                         "give cost(sources, exact=True)")
     sides = [File(f"{name}.json", side.to_json()) if isinstance(side, (CostReport, Run))
              else locate(side, "<module>")
              for name, side in (("old", old), ("new", new)) if side is not None]

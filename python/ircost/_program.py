@@ -20,7 +20,7 @@ PROGRAM = os.path.join(NATIVE, "ircost")
 _WRONG_USAGE = 2
 _WITH_REPORT = (0, 3, 4)  # done, over budget, and undecided
 _SECONDS_TO_STOP = 5
-_WARNING = re.compile(rb"ircost: warning: (.*)\n")
+_MESSAGE = re.compile(rb"ircost: (warning: )?(.*)\n")
 # An error goes on up to the next message, since it may quote a compiler.
 _ERROR = re.compile(rb"ircost: error: (.*?)\n(?=ircost: |\Z)", re.DOTALL)
 
@@ -37,9 +37,11 @@ class Outcome:
         return "\n".join(map(self.scratch.text, _ERROR.findall(self.stderr)))
 
     def pass_on_warnings(self) -> None:
-        for message in _WARNING.findall(self.stderr):
-            warn(self.scratch.text(message))
-        self.stderr = _WARNING.sub(b"", self.stderr)
+        """Leaves in `stderr` what a program under `run` wrote."""
+        for is_warning, message in _MESSAGE.findall(self.stderr):
+            if is_warning:
+                warn(self.scratch.text(message))
+        self.stderr = _MESSAGE.sub(b"", self.stderr)
 
     def failure(self, operands: Sequence[str]) -> Error:
         message = self.error or self.scratch.text(self.stderr).strip()

@@ -134,6 +134,7 @@ class Mistakes(unittest.TestCase):
     def test_usage(self):
         self.check(ircost.UsageError, "--assume", ircost.cost, HASH, assume=-1)
         self.check(ircost.UsageError, "too few", ircost.cost, [], flags="-Os")
+        self.check(ircost.UsageError, "one report", ircost.diff, HASH, [HASH, HASH])
         self.check(ircost.UsageError, "no folder", ircost.cost, ircost.File("../f.c", ""))
         self.check(ircost.UsageError, "one cpu", ircost.run, HASH, cpu="aarch64,apple-m1")
         self.check(ircost.UsageError, "NUL", ircost.query, "add i8\0 and more", cpu="znver3")

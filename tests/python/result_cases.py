@@ -132,10 +132,10 @@ class Tables(unittest.TestCase):
                 return count;
             }""")
         runs = [ircost.run(source, args=["-o", "a b"], stdin=b"\0\xff" * times,
-                           limit={"cycles": 1e9}) for times in (1, 500)]
+                           limit={"cycles": 1.0}) for times in (1, 500)]
         self.assertEqual((runs[0].stdout, runs[0].stderr, runs[0].result, runs[0].verdict),
-                         (b"\0\xff", b"-o|a b", 3, "pass"))
-        self.assertEqual({line.file for line in runs[0].lines} & {"echo.c"}, {"echo.c"})
+                         (b"\0\xff", b"-o|a b", 3, "fail"))
+        self.assertIn("echo.c", [line.file for line in runs[0].lines])
         self.assertAlmostEqual(sum(runs[1].causes.values()), runs[1].cycles)
         changes = ircost.diff_runs(*runs, max_growth={"cycles": "1%"})
         self.assertEqual((changes.verdict, changes.totals[0].new_cycles), ("fail", runs[1].cycles))
