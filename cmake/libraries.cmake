@@ -52,7 +52,7 @@ if(NOT IRCOST_WITH_LLVM)
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/llvm.cmake)
 
-ircost_glob(llvm_sources llvm decide)
+ircost_glob(llvm_sources llvm decide trace)
 ircost_library(ircost_llvm ircost-llvm llvm llvm-static API llvm/api USES ircost_core_static
                SOURCES ${llvm_sources})
 target_link_libraries(ircost_llvm PRIVATE ircost_host_llvm_headers)

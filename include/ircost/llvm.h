@@ -1,14 +1,26 @@
-/* libircost-llvm: the cost of IR that the host holds. It uses the host's own LLVM, which must be of
- * the major version that the library was built for. The conventions are those of ircost.h.
+/* libircost-llvm: the cost of IR. It uses the host's own LLVM, which must be of the major version
+ * that the library was built for. The rules are those of ircost.h.
  *
- * A handle here is used by one thread at a time: the one that is using its LLVM context. Threads
- * with contexts of their own may share a target. */
+ * A handle here, with all that is made from it, is used by one thread at a time: the one that is
+ * using its LLVM context. Threads with contexts of their own may share a target. */
 #ifndef IRCOST_LLVM_H
 #define IRCOST_LLVM_H
 
 #include <ircost/ircost.h>
 
+/* A caller without LLVM's headers can load a module, and walk it by the functions below. */
+#ifdef __has_include
+#if !__has_include(<llvm-c/Types.h>)
+#define IRCOST_NO_LLVM_HEADERS
+#endif
+#endif
+#ifdef IRCOST_NO_LLVM_HEADERS
+typedef struct LLVMOpaqueModule *LLVMModuleRef;
+typedef struct LLVMOpaqueValue *LLVMValueRef;
+typedef struct LLVMOpaqueBasicBlock *LLVMBasicBlockRef;
+#else
 #include <llvm-c/Types.h>
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -20,18 +32,40 @@ IRCOST_API unsigned ircost_llvm_version(void);
 /* What the analyses of one module's functions share. */
 typedef struct ircost_module ircost_module;
 
-/* The module must pass LLVM's verifier, and apart from its metadata must not change until the
- * handle is closed. `target` must outlive the handle; if it is NULL, each function gets the target
- * that its attributes and the module's triple ask for. On failure *out is NULL. */
+/* The module must pass LLVM's verifier, and apart from its metadata may change only as
+ * ircost_invalidate() says. `target` must outlive the handle; if it is NULL, each function gets the
+ * target that its attributes and the module's triple ask for. On success the caller owns *out. */
 IRCOST_API ircost_status ircost_module_open(LLVMModuleRef module, const ircost_target *target,
                                             ircost_module **out, ircost_error *error);
+/* The same for bitcode or text in a file, which is verified. The handle owns the LLVM module and a
+ * context for it. LLVM's reader runs in the caller's process, and corrupt bitcode can crash it:
+ * give files of doubtful origin to the program `ircost`, which reads them in a worker. */
+IRCOST_API ircost_status ircost_module_load(const char *path, const ircost_target *target,
+                                            ircost_module **out, ircost_error *error);
+/* From such a file's bytes, which are copied. `path` is only for messages, and may be NULL. */
+IRCOST_API ircost_status ircost_module_read(const char *path, const void *bytes, size_t length,
+                                            const ircost_target *target, ircost_module **out,
+                                            ircost_error *error);
 /* Accepts NULL. Free the module's analyses first. */
 IRCOST_API void ircost_module_close(ircost_module *module);
+
+IRCOST_API LLVMModuleRef ircost_module_llvm(const ircost_module *module);
+/* The next function that has a body, or the first if `previous` is NULL. `name`, unless it is NULL,
+ * gets a string that is borrowed from the LLVM module. */
+IRCOST_API LLVMValueRef ircost_next_function(const ircost_module *module, LLVMValueRef previous,
+                                             const char **name);
+
+/* Call this once you have changed or deleted a function, before any other use of the handle. Its
+ * analyses then know of no block or instruction: free them, and analyze it again. Those of other
+ * functions go on as they were, so invalidate its callers too if its attributes or linkage have
+ * changed. NULL stands for all functions. New functions and globals need no call; the triple and
+ * the data layout must stay. */
+IRCOST_API void ircost_invalidate(ircost_module *module, LLVMValueRef function);
 
 /* One function's costs, all worked out at once. */
 typedef struct ircost_analysis ircost_analysis;
 
-/* On success the caller owns *out. After IRCOST_LIMIT or IRCOST_NO_MEMORY, close the module. */
+/* On success the caller owns *out. A failure is that function's alone. */
 IRCOST_API ircost_status ircost_analyze(ircost_module *module, LLVMValueRef function,
                                         ircost_analysis **out, ircost_error *error);
 /* Accepts NULL. Costs borrowed from the analysis end here too. */
@@ -57,8 +91,77 @@ IRCOST_API const ircost_cost *ircost_overhead(const ircost_analysis *analysis, u
 /* Thousandths of a cycle for one iteration of the loop with this header; -1 if it heads none. */
 IRCOST_API int64_t ircost_loop_cycles(const ircost_analysis *analysis, LLVMBasicBlockRef header);
 
+/* Details. They are worked out on the first request, and end with the analysis. */
+
+typedef struct ircost_function_details {
+    int64_t frame;          /* bytes, less a return address that the call pushes */
+    uint32_t dynamic_frame; /* 1 if allocas of a variable size or number take more */
+    uint32_t unknown;       /* instructions and attributes that have no price */
+    int64_t rodata;         /* bytes of tables and constants that lie outside its code */
+    size_t block_count, loop_count;
+    const LLVMBasicBlockRef *blocks;
+    const LLVMBasicBlockRef *loops; /* their headers, each before those inside it */
+} ircost_function_details;
+
+typedef struct ircost_block_details {
+    const char *name; /* "" if it has none */
+    /* Runs for each call of the function: by constant trip counts, else by branch weights, else by
+     * heuristics. */
+    double frequency;
+    /* Thousandths of a machine instruction that run each time the block does, beyond its cost: its
+     * spills, copies and other overheads, less code that it skips, as most of a switch. */
+    int64_t overhead_insns;
+    LLVMBasicBlockRef loop; /* the header of the innermost that it is in, or NULL */
+    size_t instruction_count;
+    const LLVMValueRef *instructions; /* without debug intrinsics */
+} ircost_block_details;
+
+typedef enum ircost_loop_bound {
+    IRCOST_BOUND_ISSUE = 0,    /* the width of the core */
+    IRCOST_BOUND_PORT = 1,     /* its busiest port */
+    IRCOST_BOUND_CHAIN = 2,    /* a dependency from one iteration to the next */
+    IRCOST_BOUND_SCHEDULE = 3, /* none alone, but the order in which instructions can start */
+} ircost_loop_bound;
+
+/* Times are thousandths of a cycle for one iteration, in which an inner loop counts once. */
+typedef struct ircost_loop_details {
+    int64_t cycles;
+    uint32_t bound;     /* an ircost_loop_bound: what sets `cycles` */
+    uint32_t has_calls; /* 1 if it makes any; their bodies are not counted */
+    int64_t issue_cycles, port_cycles, chain_cycles; /* the three lower bounds */
+    const char *port;                                /* one of the busiest, or NULL */
+    size_t chain_length;
+    const LLVMValueRef *chain; /* the instructions behind `chain_cycles`, in order */
+    int64_t trips;             /* each time that it is entered, estimated as frequencies are */
+    int64_t most_trips;        /* that a constant count allows; 0 if there is none */
+    LLVMBasicBlockRef parent;  /* the header of the loop around it, or NULL */
+} ircost_loop_details;
+
+typedef struct ircost_instruction_details {
+    const char *name;      /* "" if it has none */
+    const char *operation; /* such as "add" or "ctpop" */
+    const char *file;      /* "" without debug information */
+    uint32_t line, column;
+    const ircost_explanation *explanation;
+} ircost_instruction_details;
+
+IRCOST_API ircost_status ircost_describe_function(ircost_analysis *analysis,
+                                                  const ircost_function_details **out,
+                                                  ircost_error *error);
+IRCOST_API ircost_status ircost_describe_block(ircost_analysis *analysis, LLVMBasicBlockRef block,
+                                               const ircost_block_details **out,
+                                               ircost_error *error);
+IRCOST_API ircost_status ircost_describe_loop(ircost_analysis *analysis, LLVMBasicBlockRef header,
+                                              const ircost_loop_details **out, ircost_error *error);
+IRCOST_API ircost_status ircost_describe_instruction(ircost_analysis *analysis,
+                                                     LLVMValueRef instruction,
+                                                     const ircost_instruction_details **out,
+                                                     ircost_error *error);
+
+/* What if. The time that these take does not grow with the function. */
+
 /* The instruction's cost if operand i, as LLVMGetOperand() counts, were constants[i], for each of
- * the `count` that is not NULL. This analyses the function again. */
+ * the `count` that is not NULL. Only the code around it is priced again. */
 IRCOST_API ircost_status ircost_cost_assuming(const ircost_analysis *analysis,
                                               LLVMValueRef instruction,
                                               const LLVMValueRef *constants, size_t count,
@@ -125,7 +228,7 @@ typedef struct ircost_candidate {
     const ircost_measure *measures;
 } ircost_candidate;
 
-/* The module must pass LLVM's verifier and have no open ircost_module. `target` is as for
+/* The module must pass LLVM's verifier, and `apply` may change any function. `target` is as for
  * ircost_module_open(), and `options` and `advice` may be NULL. On success the caller owns *advice.
  * A bad argument or a missing target leaves the module as it was; after any other failure with
  * `apply` set, it is fit only to be disposed of. */

@@ -24,7 +24,7 @@ ircost_status in_new_arena(struct arena **arena, guarded_work *work, void *conte
 {
     *arena = arena_new();
     if (!*arena)
-        return fail_with(error, IRCOST_NO_MEMORY, "out of memory");
+        return fail_for_memory(error);
     ircost_status status = arena_guard(*arena, work, context, error);
     if (status != IRCOST_OK) {
         arena_free(*arena);

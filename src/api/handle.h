@@ -40,4 +40,20 @@ static inline ircost_status fail_for_null(const char *function, ircost_error *er
     return fail_with(error, IRCOST_BAD_ARGUMENT, "%s: a required argument is NULL", function);
 }
 
+/* Begins a public function that has the parameters `out` and `error`. `given` is whether the other
+ * pointers that it needs are there. */
+#define BEGIN_WITH_OUT(given)                      \
+    do {                                           \
+        if (out)                                   \
+            *out = NULL;                           \
+        if (!out || !(given))                      \
+            return fail_for_null(__func__, error); \
+    } while (0)
+
+static inline ircost_status fail_for_memory(ircost_error *error)
+{
+    (void)fail_with(error, IRCOST_NO_MEMORY, "out of memory");
+    return IRCOST_NO_MEMORY;
+}
+
 #endif

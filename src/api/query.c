@@ -164,10 +164,7 @@ ircost_status ircost_explain_query(const ircost_target *target, const char *quer
                                    const ircost_query_options *options, ircost_explanation **out,
                                    ircost_error *error)
 {
-    if (out)
-        *out = NULL;
-    if (!target || !query || !out)
-        return fail_for_null(__func__, error);
+    BEGIN_WITH_OUT(target && query);
     struct asking asking = {.target = target, .text = query, .options = options, .error = error};
     TRY(in_new_arena(&asking.arena, ask_why, &asking, error));
     *out = asking.explanation;

@@ -41,9 +41,7 @@ static ircost_status list_targets(void *context)
 
 ircost_status ircost_registry_open(ircost_registry **out, ircost_error *error)
 {
-    if (!out)
-        return fail_for_null(__func__, error);
-    *out = NULL;
+    BEGIN_WITH_OUT(true);
     struct listing listing = {0};
     TRY(in_new_arena(&listing.arena, list_targets, &listing, error));
     *out = listing.registry;

@@ -114,9 +114,7 @@ static void describe_path(struct replayer *replayer, struct arena *arena, const 
     bool at_block_start = state->steps > machine->step_limit;
     take_stretches(replayer, arena, state, at_block_start, path);
     path->cost = profile_cost(machine->program, path);
-    path_cost_reprice(&path->cost, replayer->recording.timeline->repriced);
-    path->cost.of[METRIC_CYCLES] =
-        saturating_add(path->cost.of[METRIC_CYCLES], timeline_clock(replayer->recording.timeline));
+    add_timed(&path->cost, replayer->recording.timeline);
 }
 
 static bool can_resume(const struct replayer *replayer, const struct feed *feed)

@@ -86,4 +86,11 @@ static inline int64_t timeline_clock(const struct timeline *timeline)
     return timeline->clock_base + (timeline->counts ? timeline->pipeline.state.retired : 0);
 }
 
+/* Gives the sums over a path's instructions what only its timeline knows. */
+static inline void add_timed(struct path_cost *cost, const struct timeline *timeline)
+{
+    path_cost_reprice(cost, timeline->repriced);
+    cost->of[METRIC_CYCLES] = saturating_add(cost->of[METRIC_CYCLES], timeline_clock(timeline));
+}
+
 #endif

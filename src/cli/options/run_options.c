@@ -5,6 +5,7 @@
 #include "paths/parting.h"
 #include "report/paths/paths.h"
 #include "llvm/mark/instrument.h"
+#include "llvm/mark/klee_runtime.h"
 
 #include <string.h>
 
@@ -57,6 +58,8 @@ enum exit_status open_session(struct session *session, word_list files, bool fro
         cli_close_module(&session->module);
         return status;
     }
+    if (from_klee)
+        set_klee_runtime_aside(session->module.ir);
     session->set.file = session->module.name;
     session->set.program =
         program_new(session->cli->arena,

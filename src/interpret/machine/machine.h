@@ -18,6 +18,7 @@
 #include "interpret/machine/code.h"
 #include "interpret/machine/memory.h"
 #include "interpret/solver/solver.h"
+#include "timing/places.h"
 
 #include <setjmp.h>
 
@@ -129,14 +130,6 @@ struct feed {
     bool has_environment;         /* some inputs may be globals, volatile reads or devices */
     bool is_prefix;               /* inputs past the last are zeros */
     uint64_t steps;               /* a lower limit than the machine's, or 0 */
-};
-
-enum { PLACE_CLASSES = 64, PLACES_KEPT = 7 };
-
-/* The heap as malloc would lay it out; see record.h. */
-struct places {
-    uint64_t heap_bytes;
-    uint64_t freed[PLACE_CLASSES][PLACES_KEPT];
 };
 
 /* What a replay leaves behind. */

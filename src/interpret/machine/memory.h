@@ -32,7 +32,7 @@ struct object {
     bool unset;             /* a global whose bytes may yet turn out to be an input */
     const char *input_name; /* of the inputs that volatile reads of it are; NULL if they are none */
     uint64_t address, size;
-    uint64_t place; /* its address for the caches; see record.h */
+    uint64_t place; /* its address for the caches; see timing/places.h */
     /* NULL while all bytes are known. Where an entry is not 0, the byte is part of that term, and
      * `bytes` says which, counting from the term's low end. */
     uint32_t *terms;

@@ -3,44 +3,10 @@
 #include "interpret/machine/execute.h"
 #include "ir/intrinsic_access.h"
 
-#define GLOBALS_START (UINT64_C(1) << 22)
-#define HEAP_START (UINT64_C(1) << 32)
-#define STACK_END (UINT64_C(15) << 32)
-enum { CHUNK_ALIGN = 16, CHUNK_HEADER = 8, LEAST_CHUNK = 32 };
-
-static uint64_t chunk_bytes(uint64_t size)
-{
-    return MAX((size + CHUNK_HEADER + CHUNK_ALIGN - 1) / CHUNK_ALIGN * CHUNK_ALIGN, LEAST_CHUNK);
-}
-
-static uint64_t *freed_chunks(struct places *places, uint64_t bytes)
-{
-    return places->freed[bytes / CHUNK_ALIGN % PLACE_CLASSES];
-}
-
-/* A freed chunk of the same size is used again, the newest first. Its entry has the size's low bits
- * above its address. */
-static uint64_t place_on_heap(struct places *places, uint64_t size)
-{
-    uint64_t bytes = chunk_bytes(size), *freed = freed_chunks(places, bytes);
-    if (freed[0] && (freed[0] ^ bytes * STABLE_ADDRESS_END) < STABLE_ADDRESS_END) {
-        uint64_t place = freed[0] % STABLE_ADDRESS_END;
-        memmove(freed, freed + 1, (PLACES_KEPT - 1) * sizeof *freed);
-        freed[PLACES_KEPT - 1] = 0;
-        return place;
-    }
-    places->heap_bytes += bytes;
-    return HEAP_START + (places->heap_bytes - bytes + CHUNK_ALIGN) % (CODE_BASE - HEAP_START);
-}
-
 void release_place(struct machine *machine, const struct object *object)
 {
-    if (!machine->recording)
-        return;
-    uint64_t bytes = chunk_bytes(object->size);
-    uint64_t *freed = freed_chunks(&machine->recording->places, bytes);
-    memmove(freed + 1, freed, (PLACES_KEPT - 1) * sizeof *freed);
-    freed[0] = bytes * STABLE_ADDRESS_END + object->place;
+    if (machine->recording)
+        release_from_heap(&machine->recording->places, object->place, object->size);
 }
 
 void place_object(struct machine *machine, struct object *object, uint64_t align)
@@ -52,12 +18,11 @@ void place_object(struct machine *machine, struct object *object, uint64_t align
             state->allocas.count
                 ? memory_object(&state->memory, state->allocas.items[state->allocas.count - 1])
                 : NULL;
-        object->place = ((last ? last->place : STACK_END) - object->size) / align * align;
+        object->place = place_on_stack(last ? last->place : STACK_END, object->size, align);
     } else if (machine->recording) {
         object->place = place_on_heap(&machine->recording->places, object->size);
     } else if (!machine->forking) {
-        object->place = (GLOBALS_START + machine->global_bytes + align - 1) / align * align;
-        machine->global_bytes = object->place + object->size - GLOBALS_START;
+        object->place = place_as_global(&machine->global_bytes, object->size, align);
     }
 }
 

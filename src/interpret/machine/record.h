@@ -1,8 +1,4 @@
-/* A replay's events, for the timing engine.
- *
- * The interpreter keeps its objects far apart, so as to catch stray accesses, and they would all
- * share a few sets of a cache. So each has a second address, its place, which is laid out as a
- * linker, a stack and malloc would; the events hold those. */
+/* A replay's events, for the timing engine. They hold the places of timing/places.h. */
 #ifndef IRCOST_INTERPRET_MACHINE_RECORD_H
 #define IRCOST_INTERPRET_MACHINE_RECORD_H
 

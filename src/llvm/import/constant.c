@@ -262,6 +262,7 @@ ir_ref import_new_constant(struct importer *importer, LLVMValueRef value)
     }
     ir_ref ref = importer->module.constants.count | IR_CONSTANT;
     VECTOR_PUSH(importer->arena, importer->module.constants, constant);
-    *map_slot(importer->arena, &importer->constants, pointer_key(value)) = ref;
+    if (importer->refusal.status == IRCOST_OK)
+        *map_slot(importer->arena, &importer->constants, pointer_key(value)) = ref;
     return ref;
 }

@@ -127,15 +127,15 @@ uint32_t intern_global(struct importer *importer, LLVMValueRef value)
     enum provenance provenance = provenance_of(value);
     global.supplied = provenance != FROM_PROGRAM;
     global.defined &= provenance != STAND_IN;
+    if (global.kind == IR_ALIAS && LLVMIsAFunction(LLVMAliasGetAliasee(value)))
+        global.initializer = intern_constant(importer, LLVMAliasGetAliasee(value));
     index = importer->module.globals.count;
+    VECTOR_RESERVE(importer->arena, importer->callee_ops, index + 1); /* so that they keep step */
     VECTOR_PUSH(importer->arena, importer->module.globals, global);
     VECTOR_PUSH(importer->arena, importer->callee_ops,
                 (uint8_t)(global.kind == IR_FUNCTION ? opcode_of_callee(global.name) : OP_CALL));
-    *map_slot(importer->arena, &importer->globals, pointer_key(value)) = index;
-    if (global.kind == IR_ALIAS && LLVMIsAFunction(LLVMAliasGetAliasee(value))) {
-        ir_ref function = intern_constant(importer, LLVMAliasGetAliasee(value));
-        importer->module.globals.items[index].initializer = function;
-    }
+    if (importer->refusal.status == IRCOST_OK)
+        *map_slot(importer->arena, &importer->globals, pointer_key(value)) = index;
     return index;
 }
 

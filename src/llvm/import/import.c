@@ -60,7 +60,7 @@ ircost_status importer_run(struct importer *importer, struct arena *arena, void 
                            void *context, ircost_error *error)
 {
     /* A jump to the outer guard leaves the inner one stale, so the inner one is the importer's,
-     * which never allocates after a failure. */
+     * which allocates only under a guard of its own. */
     struct errand errand = {importer, work, context};
     if (importer->refusal.status == IRCOST_OK &&
         (arena ? arena_guard(arena, guard_errand, &errand, NULL) : guard_errand(&errand)))
@@ -187,6 +187,19 @@ void importer_free(struct importer *importer)
     LLVMDisposeBuilder(importer->builder);
     LLVMDisposeTargetData(importer->layout);
     arena_free(importer->arena);
+}
+
+void importer_recover(struct importer *importer)
+{
+    importer->refusal.status = IRCOST_OK;
+    importer->depth = 0;
+    importer->global_numbers = (struct map){0}; /* which may have been left half made */
+}
+
+void importer_forget(struct importer *importer)
+{
+    importer->constants = importer->globals = importer->global_numbers = importer->block_numbers =
+        (struct map){0};
 }
 
 const struct ir_module *importer_module(const struct importer *importer)

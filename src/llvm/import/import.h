@@ -5,8 +5,8 @@
  * out, but they are stored after the counted operands; memcpy, memmove and memset have IR_VOLATILE
  * and the smaller alignment of their pointers.
  *
- * These functions guard their own allocations, so none leaves by longjmp. After a failure the
- * importer can only be freed. Messages do not name the file. */
+ * These functions guard their own allocations, so none leaves by longjmp. After a failure
+ * every call fails, until importer_recover(). Messages do not name the file. */
 #ifndef IRCOST_LLVM_IMPORT_IMPORT_H
 #define IRCOST_LLVM_IMPORT_IMPORT_H
 
@@ -34,6 +34,11 @@ ircost_status importer_new(LLVMModuleRef module, unsigned options, uint32_t poin
                            struct importer **out, ircost_error *error);
 /* Ends the ir_module too. Accepts NULL. */
 void importer_free(struct importer *importer);
+/* What was imported before a failure stays good. Not for an importer of initializers. */
+void importer_recover(struct importer *importer);
+/* For a module that has changed: what has been imported stays as it was, but is no longer taken for
+ * the object at its address, which may be another by now. */
+void importer_forget(struct importer *importer);
 /* The same pointer for the importer's whole life. */
 const struct ir_module *importer_module(const struct importer *importer);
 

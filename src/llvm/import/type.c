@@ -175,6 +175,7 @@ uint32_t import_new_type(struct importer *importer, LLVMTypeRef type)
         new.type.align = LLVMABIAlignmentOfType(importer->layout, type);
     }
     uint32_t index = importer->module.types.count;
+    VECTOR_RESERVE(importer->arena, importer->type_facts, index + 1); /* so that they keep step */
     VECTOR_PUSH(importer->arena, importer->module.types, new.type);
     VECTOR_PUSH(importer->arena, importer->type_facts, new.facts);
     *map_slot(importer->arena, &importer->types, pointer_key(type)) = index;

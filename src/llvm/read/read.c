@@ -234,11 +234,57 @@ static ircost_status verify(LLVMModuleRef module, const char *name, const char *
     return status;
 }
 
-static ircost_status parse(struct loaded_module *loaded, const char *name, unsigned options,
-                           ircost_error *error)
+/* LLVM's reader of text verifies, and aborts, only if it finds this flag. */
+static ircost_status try_text(struct loaded_module *loaded, const char *name, char *text,
+                              ircost_error *error)
+{
+    static const char flag[] = "!\"Debug Info Version\"", masked[] = "!\"\1ebug Info Version\"";
+    if (!strstr(text, flag))
+        return IRCOST_OK;
+    for (char *at = text; (at = strstr(at, flag));)
+        memcpy(at, masked, sizeof masked - 1);
+    ircost_status status = parse_text(loaded, name, text, error);
+    for (char *at = text; (at = strstr(at, masked));)
+        memcpy(at, flag, sizeof flag - 1);
+    return status == IRCOST_OK ? verify(loaded->module, name, text, error) : status;
+}
+
+/* That of bitcode does so only once it has read a module whole. */
+static ircost_status try_bitcode(struct loaded_module *loaded, const char *name,
+                                 ircost_error *error)
+{
+    TRY(parse_bitcode(loaded, name, true, error));
+    for (LLVMValueRef at = LLVMGetFirstFunction(loaded->module); at; at = LLVMGetNextFunction(at))
+        if (!LLVMIsDeclaration(at))
+            (void)read_function_body(at, NULL);
+    LLVMStripModuleDebugInfo(loaded->module);
+    return verify(loaded->module, name, NULL, error);
+}
+
+static void begin_context(struct loaded_module *loaded)
 {
     loaded->context = LLVMContextCreate();
     LLVMContextSetDiagnosticHandler(loaded->context, keep_diagnostic, loaded);
+}
+
+/* In a context of its own, so that the true reading's types keep their names. */
+static ircost_status try_reading(struct loaded_module *loaded, const char *name,
+                                 ircost_error *error)
+{
+    begin_context(loaded);
+    TRY(is_bitcode(loaded->bytes, loaded->length)
+            ? try_bitcode(loaded, name, error)
+            : try_text(loaded, name, loaded->bytes + byte_order_mark_length(loaded->bytes), error));
+    LLVMContextDispose(loaded->context);
+    return IRCOST_OK;
+}
+
+static ircost_status parse(struct loaded_module *loaded, const char *name, unsigned options,
+                           ircost_error *error)
+{
+    if (options & READ_WARILY)
+        TRY(try_reading(loaded, name, error));
+    begin_context(loaded);
     const char *text = NULL;
     if (is_bitcode(loaded->bytes, loaded->length)) {
         TRY(parse_bitcode(loaded, name, options & READ_LAZILY, error));

@@ -18,6 +18,9 @@ enum read_option {
     /* Bitcode only: a body is read and verified when import_function() first asks for it. */
     READ_LAZILY = 1 << 0,
     READ_KEEP_BYTES = 1 << 1, /* for loaded_bytes() */
+    /* Without read_prepare_process(), LLVM aborts on invalid IR that has debug information. With
+     * this it is read twice, first in a way that only fails. */
+    READ_WARILY = 1 << 2,
 };
 
 /* A module in a context of its own. Bitcode that is only an index is a module with no functions. */

@@ -4,11 +4,23 @@
 
 enum { TLB_WAYS = 8, LINES_PER_MASK = 32, NEAR_LINES = 2 };
 
-static struct sets new_sets(struct arena *arena, uint32_t entries, uint32_t ways)
+static struct sets shape_of_sets(uint32_t entries, uint32_t ways)
 {
     ways = MIN(MAX(ways, 1U), MAX(entries, 1U));
-    struct sets sets = {.count = entries / ways, .ways = ways};
-    sets.tags = ARENA_ARRAY(arena, uint32_t, (size_t)sets.count *ways);
+    return (struct sets){.count = entries / ways, .ways = ways};
+}
+
+/* An outer level's tags take megabytes, and a short run needs none. */
+static void make_tags(struct arena *arena, struct sets *sets)
+{
+    if (!sets->tags)
+        sets->tags = ARENA_ARRAY(arena, uint32_t, (size_t)sets->count * sets->ways);
+}
+
+static struct sets new_sets(struct arena *arena, uint32_t entries, uint32_t ways)
+{
+    struct sets sets = shape_of_sets(entries, ways);
+    make_tags(arena, &sets);
     return sets;
 }
 
@@ -50,8 +62,8 @@ void caches_init(struct caches *caches, struct arena *arena, const struct target
         if (level + 1 == OUTER_LEVELS)
             break;
         struct sets *sets = &caches->outer[level];
-        *sets = new_sets(arena, core_fact(target, levels[level][2]) / line,
-                         core_fact(target, levels[level][3]));
+        *sets = shape_of_sets(core_fact(target, levels[level][2]) / line,
+                              core_fact(target, levels[level][3]));
         sets->filled = ARENA_ARRAY(arena, uint8_t, sets->count);
     }
     caches->set_time = core_fact(target, CORE_L3_SET_TIME);
@@ -66,9 +78,11 @@ static void copy_or_clear(void *to, const void *from, size_t size)
         memset(to, 0, size);
 }
 
-static void copy_sets(struct sets *to, const struct sets *from)
+static void copy_sets(struct arena *arena, struct sets *to, const struct sets *from)
 {
     bool used = from && from->used;
+    if (used)
+        make_tags(arena, to);
     if (used || to->used) {
         copy_or_clear(to->tags, used ? from->tags : NULL,
                       (size_t)to->count * to->ways * sizeof *to->tags);
@@ -92,12 +106,12 @@ static void copy_map(struct arena *arena, struct map *to, const struct map *from
 
 void caches_copy(struct caches *to, const struct caches *from)
 {
-    copy_sets(&to->data, PART(from, data));
-    copy_sets(&to->code, PART(from, code));
-    copy_sets(&to->tlb, PART(from, tlb));
-    copy_sets(&to->second_tlb, PART(from, second_tlb));
+    copy_sets(to->arena, &to->data, PART(from, data));
+    copy_sets(to->arena, &to->code, PART(from, code));
+    copy_sets(to->arena, &to->tlb, PART(from, tlb));
+    copy_sets(to->arena, &to->second_tlb, PART(from, second_tlb));
     for (unsigned level = 0; level + 1 < OUTER_LEVELS; level++)
-        copy_sets(&to->outer[level], PART(from, outer[level]));
+        copy_sets(to->arena, &to->outer[level], PART(from, outer[level]));
     copy_map(to->arena, &to->written_back, PART(from, written_back));
     copy_map(to->arena, &to->stable_pages, PART(from, stable_pages));
     to->state = from ? from->state : (struct cache_state){.next_miss = 0};
@@ -206,9 +220,11 @@ static void evict(struct caches *caches, uint32_t line)
 {
     for (unsigned level = 0; line && level + 1 < OUTER_LEVELS; level++) {
         struct sets *sets = &caches->outer[level];
-        if (sets->count)
-            line = outer_insert(sets, set_of(sets, physical_line(caches, line)), line,
-                                &caches->state.chance);
+        if (!sets->count)
+            continue;
+        make_tags(caches->arena, sets);
+        line = outer_insert(sets, set_of(sets, physical_line(caches, line)), line,
+                            &caches->state.chance);
     }
     if (line)
         *map_slot(caches->arena, &caches->written_back, line / LINES_PER_MASK) &=

@@ -34,38 +34,12 @@ bool is_builtin_name(struct arena *arena, const char *name)
            list_has(STREAM_VARIABLES " _ctype_ _impure_ptr __dso_handle", word_of(name));
 }
 
-/* NULL if the function has no debug information. */
-static const char *file_of(struct machine *machine, uint32_t global)
-{
-    if (global == IR_NONE || !machine->module->globals.items[global].defined ||
-        machine->module->globals.items[global].kind != IR_FUNCTION)
-        return NULL;
-    uint32_t location = routine_for(machine, global)->function->location;
-    return location ? machine->module->locations.items[location].file : NULL;
-}
-
-/* Whether KLEE linked this definition in. A release build of its runtime has no debug information,
- * which tells it from a program that has some. */
-static bool is_klees_own(struct machine *machine, uint32_t global, const char *name)
-{
-    const char *file = file_of(machine, global);
-    if (!file)
-        return strstr(name, "mem") || !strcmp(name, "bcmp") ||
-               file_of(machine, program_global_named(machine->program, "main"));
-    return strstr(file, "runtime/Freestanding/") || strstr(file, "runtime/klee-libc/") ||
-           strstr(file, "runtime/Fortify/");
-}
-
 const struct builtin *builtin_for(struct machine *machine, uint32_t global)
 {
     const struct ir_global *function = &machine->module->globals.items[global];
     const struct builtin *builtin = builtin_named(machine->arena, function->name);
-    if (!builtin || !function->defined || function->supplied ||
-        has_prefix(builtin->name, KLEE_PREFIX))
-        return builtin;
-    return machine->program->source.from_klee && is_klees_own(machine, global, builtin->name)
-               ? builtin
-               : NULL;
+    bool is_programs_own = function->defined && !function->supplied;
+    return builtin && is_programs_own && !has_prefix(builtin->name, KLEE_PREFIX) ? NULL : builtin;
 }
 
 static bool argument_fits(const struct builtin *builtin, const struct ir_type *type)
