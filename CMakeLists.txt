@@ -8,7 +8,7 @@ project(ircost VERSION ${version} LANGUAGES C
         DESCRIPTION "What LLVM IR costs on a processor, in cycles and bytes")
 
 option(IRCOST_WERROR "Treat warnings as errors" OFF)
-option(IRCOST_WITH_LLVM "Build libircost-llvm and the program, beside libircost" ON)
+option(IRCOST_WITH_LLVM "Build the other libraries and the program, beside libircost" ON)
 option(IRCOST_WITH_Z3 "Use Z3, where it is installed, to explore paths" ON)
 option(IRCOST_STATIC_LLVM "Link LLVM into the program where that works, for a quick start" OFF)
 option(IRCOST_FUZZ "Build the fuzz targets; needs clang" OFF)
@@ -21,6 +21,7 @@ include(cmake/compiler.cmake)
 include(cmake/embed.cmake)
 include(cmake/libraries.cmake)
 if(IRCOST_WITH_LLVM)
+  include(cmake/explore.cmake)
   include(cmake/program.cmake)
 endif()
 

@@ -1,23 +1,26 @@
-# The two libraries. Each is compiled once, as an object library, from which three things are made:
+# The libraries. Each is compiled once, as an object library, from which three things are made:
 #
 #   TARGET_static    every symbol in reach, for the program and the tests; not installed
-#   TARGET_shared    ircost::ircost, ircost::llvm
-#   TARGET_archive   ircost::static, ircost::llvm-static: one object, in which all but the public
-#                    symbols are local, so that none can clash with a host's
+#   TARGET_shared    ircost::ircost, ircost::llvm, ircost::explore
+#   TARGET_archive   ircost::static, ircost::llvm-static, ircost::explore-static: one object, in which
+#                    all but the public symbols are local, so that none can clash with a host's
 
 function(ircost_library target file_name shared_name archive_name)
-  cmake_parse_arguments(PARSE_ARGV 4 library "" "USES;API" "SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 4 library "" "API" "USES;SOURCES")
   add_library(${target} OBJECT ${library_SOURCES})
   add_library(${target}_static STATIC $<TARGET_OBJECTS:${target}>)
   add_library(${target}_shared SHARED $<TARGET_OBJECTS:${target}>)
 
   set(object ${PROJECT_BINARY_DIR}/generated/${file_name}.o)
-  set(used $<$<BOOL:${library_USES}>:$<TARGET_FILE:ircost_core_static>>)
+  list(TRANSFORM library_USES REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE used)
+  set(weaken)
+  if(used) # A private copy of another's internals may bring public functions along; the real ones win.
+    set(weaken --weaken)
+  endif()
   add_custom_command(
     OUTPUT ${object}
     COMMAND ${CMAKE_LINKER} -r -o ${object} $<TARGET_OBJECTS:${target}> ${used}
-    # A private copy of libircost's internals may bring public functions along; the real ones win.
-    COMMAND ${CMAKE_OBJCOPY} --localize-hidden $<$<BOOL:${library_USES}>:--weaken> ${object}
+    COMMAND ${CMAKE_OBJCOPY} --localize-hidden ${weaken} ${object}
     DEPENDS ${target}_static ${library_USES}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_library(${target}_archive STATIC ${object})

@@ -336,10 +336,18 @@ void end_exploring(struct explorer *explorer)
         count_note(arena, &explorer->set->cuts, "%s", explorer->stopped);
 }
 
-static ircost_status run_all(struct explorer *explorer, ircost_error *error)
+struct searching {
+    struct explorer *explorer;
+    ircost_error *error;
+};
+
+static ircost_status run_search(void *context)
 {
-    TRY(run_states(explorer, error));
-    end_exploring(explorer);
+    const struct searching *work = context;
+    if (work->explorer->set->goal == GOAL_WORST)
+        return search_worst(work->explorer, work->error);
+    TRY(run_states(work->explorer, work->error));
+    end_exploring(work->explorer);
     return IRCOST_OK;
 }
 
@@ -404,13 +412,13 @@ ircost_status explore(struct replayer *replayer, const struct search *search, st
                       ircost_error *error)
 {
     struct machine *machine = replayer->machine;
-    struct explorer explorer = {
-        .machine = machine,
-        .replayer = replayer,
-        .search = search,
-        .set = set,
-        .solver_limits = {search->solver_milliseconds, machine->limits.memory},
-        .started = clock_milliseconds()};
+    struct explorer explorer = {.machine = machine,
+                                .replayer = replayer,
+                                .search = search,
+                                .set = set,
+                                .solver_limits = {search->solver_milliseconds,
+                                                  machine->limits.memory, search->leaves_signals},
+                                .started = clock_milliseconds()};
     explorer.end = explorer.started + search->milliseconds;
     explorer.forking =
         (struct forking){.solver = solver_new(&machine->terms, &explorer.solver_limits),
@@ -441,7 +449,9 @@ ircost_status explore(struct replayer *replayer, const struct search *search, st
     machine->stop_replay = stop_replay;
     machine->stop_context = &explorer;
     VECTOR_PUSH(machine->arena, explorer.forking.waiting, state_copy(machine, &machine->initial));
-    ircost_status status = (set->goal == GOAL_WORST ? search_worst : run_all)(&explorer, error);
+    /* Z3's memory is no arena's, so the solver must be closed whatever happens. */
+    ircost_status status =
+        arena_guard(machine->arena, run_search, &(struct searching){&explorer, error}, error);
     machine->forking = NULL;
     solver_close(explorer.forking.solver);
     if (status == IRCOST_OK)

@@ -6,6 +6,14 @@
 #include "paths/fuzz/fuzzer.h"
 #include "paths/secret.h"
 
+enum { DEFAULT_MAX_SECONDS = 60, DEFAULT_SOLVER_MILLISECONDS = 10000, DEFAULT_PATIENCE = 5 };
+enum { DEFAULT_MAX_PATHS = 100000, DEFAULT_MAX_VALUES = 256 };
+
+static inline uint64_t as_milliseconds(uint64_t seconds)
+{
+    return MIN(seconds, UINT32_MAX) * 1000;
+}
+
 struct search_progress {
     uint64_t milliseconds, paths, waiting;
     int64_t record; /* the worst or best case so far; -1 if there is none */
@@ -20,6 +28,7 @@ struct search {
     bool *secrets_seen;       /* set for each that some input was named */
     struct back_end back_end; /* if there are secrets */
     bool initial_globals;     /* see struct forking */
+    bool leaves_signals;      /* see struct solver_limits */
     uint64_t milliseconds, solver_milliseconds;
     uint64_t paths;
     uint64_t patience; /* milliseconds that may pass without a better worst or best case */

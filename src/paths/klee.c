@@ -181,13 +181,12 @@ static bool has_posix_objects(const struct feed *feed)
     return false;
 }
 
-ircost_status klee_replay(struct replayer *replayer, const struct klee_test *test,
-                          const struct feed *feed, struct path *path, bool *foreign,
-                          ircost_error *error)
+ircost_status klee_replay(struct replayer *replayer, struct arena *arena,
+                          const struct klee_test *test, const struct feed *feed, struct path *path,
+                          bool *foreign, ircost_error *error)
 {
-    struct arena *arena = replayer->machine->arena;
     *path = (struct path){.name = test->name, .number = test_number(test)};
-    TRY(replay(replayer, feed, path, error));
+    TRY(replay_in(replayer, arena, feed, path, error));
     uint32_t used = replayer->inputs_used;
     bool ran_out = replayer->ending == ENDING_MISMATCH && used == feed->input_count;
     *foreign = replayer->ending == ENDING_MISMATCH && !(ran_out && test->early_file);

@@ -27,9 +27,9 @@ ircost_status klee_read_test(struct arena *arena, const struct klee_test *test, 
 
 /* Replays the test, and holds the outcome against KLEE's. *foreign is set if the test's objects are
  * not this program's; the path's reason then says how. */
-ircost_status klee_replay(struct replayer *replayer, const struct klee_test *test,
-                          const struct feed *feed, struct path *path, bool *foreign,
-                          ircost_error *error);
+ircost_status klee_replay(struct replayer *replayer, struct arena *arena,
+                          const struct klee_test *test, const struct feed *feed, struct path *path,
+                          bool *foreign, ircost_error *error);
 
 /* For a path that did not complete: the end of the name that KLEE would give the file beside its
  * test, with that file's text. */

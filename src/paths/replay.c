@@ -117,17 +117,22 @@ static void describe_path(struct replayer *replayer, struct arena *arena, const 
     add_timed(&path->cost, replayer->recording.timeline);
 }
 
+bool has_command_line(const struct feed *feed, const char *const *arguments, uint32_t count)
+{
+    if (feed->argument_count != count)
+        return false;
+    for (uint32_t index = 0; index < count; index++)
+        if (strcmp(feed->arguments[index], arguments[index]) != 0)
+            return false;
+    return true;
+}
+
 static bool can_resume(const struct replayer *replayer, const struct feed *feed)
 {
     const struct checkpoint *checkpoint = replayer->checkpoint;
-    if (!checkpoint || replayer->recording.keeps_sequence || feed->checks_shifts ||
-        (feed->steps && feed->steps < checkpoint->state->steps) ||
-        feed->argument_count != checkpoint->argument_count)
-        return false;
-    for (uint32_t index = 0; index < feed->argument_count; index++)
-        if (strcmp(feed->arguments[index], checkpoint->arguments[index]) != 0)
-            return false;
-    return true;
+    return checkpoint && !replayer->recording.keeps_sequence && !feed->checks_shifts &&
+           !(feed->steps && feed->steps < checkpoint->state->steps) &&
+           has_command_line(feed, checkpoint->arguments, checkpoint->argument_count);
 }
 
 static struct state *resume(struct replayer *replayer)

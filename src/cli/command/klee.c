@@ -49,7 +49,9 @@ static enum exit_status replay_tests(struct session *session, const struct klee_
         struct path path;
         bool foreign = false;
         CLI_TRY(check_session(
-            session, klee_replay(session->replayer, test, feed, &path, &foreign, &error), &error));
+            session,
+            klee_replay(session->replayer, cli->arena, test, feed, &path, &foreign, &error),
+            &error));
         if (foreign) {
             cli_fail(cli, "%s: the test does not match %s: %s", test->file, session->set.file,
                      path.reason);

@@ -247,22 +247,24 @@ static enum exit_status search_paths(struct session *session, const struct setti
                             .secrets = secrets,
                             .secrets_seen = ARENA_ARRAY(cli->arena, bool, settings->secrets.count),
                             .initial_globals = settings->initial_globals,
-                            .milliseconds = MIN(settings->max_time, UINT32_MAX) * 1000,
+                            .milliseconds = as_milliseconds(settings->max_time),
                             .solver_milliseconds = settings->max_solver_time,
                             .paths = settings->max_paths,
-                            .patience = MIN(settings->patience, UINT32_MAX) * 1000,
+                            .patience = as_milliseconds(settings->patience),
                             .values = settings->max_values,
                             .context = &note,
                             .report = report_progress};
     CLI_TRY(start_session(session, NULL));
-    CLI_TRY(plan_entry(session, &settings->entry, &search.plans));
+    struct entry_plans plans;
+    CLI_TRY(plan_entry(session, &settings->entry, &plans));
+    search.plans = plans.list;
     session->set.narrows_arguments = settings->entry.fixed.count || settings->entry.ranges.count;
     if (session->set.goal == GOAL_WORST && session->set.ranked_by == METRIC_CYCLES)
         CLI_TRY(bound_entry(session, &search.plans, facts));
     if (settings->no_search)
         return report_bound(session);
     for (uint32_t index = 0; index < search.secret_count; index++) {
-        secrets[index] = input_named(session, &search.plans, settings->secrets.items[index]);
+        secrets[index] = input_named(&plans, settings->secrets.items[index]);
         CLI_TRY(refuse_fixed_secret(session, &search.plans, secrets[index]));
     }
     if (search.secret_count)
@@ -328,11 +330,11 @@ static enum exit_status run(struct cli *cli, const void *given)
 }
 
 static const struct settings defaults = {.run = RUN_DEFAULTS,
-                                         .max_time = 60,
-                                         .max_solver_time = 10000,
-                                         .max_paths = 100000,
-                                         .max_values = 256,
-                                         .patience = 5};
+                                         .max_time = DEFAULT_MAX_SECONDS,
+                                         .max_solver_time = DEFAULT_SOLVER_MILLISECONDS,
+                                         .max_paths = DEFAULT_MAX_PATHS,
+                                         .max_values = DEFAULT_MAX_VALUES,
+                                         .patience = DEFAULT_PATIENCE};
 
 const struct command command_paths = {
     .name = "paths",

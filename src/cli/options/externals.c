@@ -1,29 +1,19 @@
 #include "cli/options/externals.h"
 
 #include "cli/input/libraries.h"
-#include "format/demangle.h"
 #include "interpret/machine/library/library.h"
-#include "interpret/machine/library/stub.h"
-#include "target/nearest.h"
+#include "paths/naming.h"
+#include "support/strings.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
-
-enum { MOST_STUB_CYCLES = 1000 * 1000 * 1000 };
 
 struct stubbing {
     struct arena *arena;
     uint32_t count;
     struct stub *stubs;
 };
-
-/* By its symbol, or by its name in the source, with or without its parameters. */
-static bool is_named(struct arena *arena, const char *symbol, const char *name)
-{
-    const char *plain = strcmp(symbol, name) != 0 ? demangle(arena, symbol) : symbol;
-    return has_prefix(plain, name) && strchr("([", plain[strlen(name)]);
-}
 
 static bool is_provided(void *context, const char *name)
 {
@@ -63,41 +53,9 @@ static enum exit_status read_stub(struct cli *cli, const char *given, struct stu
                          ", such as read_adc=any:120; the result "
                          "is a number, null, void or any, and the cycles are at most %d",
                          given, MOST_STUB_CYCLES);
-    stub->price = (struct library_routine){
-        .name = arena_copy_text(cli->arena, given, (size_t)(equals - given)),
-        .roles = "",
-        .insns = 1,
-        .cycles = (uint32_t)((thousandths + IRCOST_CYCLE - 1) / IRCOST_CYCLE)};
+    stub->price = stub_price(arena_copy_text(cli->arena, given, (size_t)(equals - given)),
+                             (uint32_t)((thousandths + IRCOST_CYCLE - 1) / IRCOST_CYCLE));
     return EXIT_DONE;
-}
-
-static enum exit_status apply_stub(struct open_module *module, const struct stub *stub)
-{
-    const char *name = stub->price.name;
-    struct nearest nearest = nearest_to(word_of(name));
-    bool found = false;
-    for (uint32_t at = 0; at < module->ir->globals.count; at++) {
-        struct ir_global *function = &module->ir->globals.items[at];
-        if (function->kind != IR_FUNCTION)
-            continue;
-        nearest_offer(&nearest, word_of(function->name));
-        if (!is_named(module->cli->arena, function->name, name))
-            continue;
-        if (function->defined && !function->supplied)
-            return cli_fail(module->cli,
-                            "--stub %s: %s defines it, and may have inlined it; leave the "
-                            "definition out",
-                            name, module->name);
-        function->defined = false;
-        function->stub = &stub->price;
-        found = true;
-    }
-    if (found)
-        return EXIT_DONE;
-    if (nearest.best.length)
-        return cli_fail(module->cli, "--stub %s: %s calls no such function; did you mean '%.*s'?",
-                        name, module->name, WORD_ARGUMENTS(nearest.best));
-    return cli_fail(module->cli, "--stub %s: %s calls no such function", name, module->name);
 }
 
 static const char *assumption_of(struct arena *arena, const char *given, const struct stub *stub)
@@ -129,7 +87,10 @@ enum exit_status resolve_externals(struct open_module *module, unsigned import_o
     ircost_error error;
     CLI_TRY(cli_check_module(module, import_all_globals(module->importer, &error), &error));
     for (uint32_t at = 0; at < stubs.count; at++) {
-        CLI_TRY(apply_stub(module, &stubbing.stubs[at]));
+        const char *fault = apply_stub(cli->arena, module->ir, &stubbing.stubs[at]);
+        if (fault)
+            return cli_fail(cli, "--stub %s: %s %s", stubbing.stubs[at].price.name, module->name,
+                            fault);
         VECTOR_PUSH(cli->arena, *assumptions,
                     assumption_of(cli->arena, stubs.items[at], &stubbing.stubs[at]));
     }

@@ -1,13 +1,11 @@
 #include "cli/options/run_options.h"
 
 #include "cli/input/choice.h"
-#include "format/demangle.h"
+#include "paths/naming.h"
 #include "paths/parting.h"
 #include "report/paths/paths.h"
 #include "llvm/mark/instrument.h"
 #include "llvm/mark/klee_runtime.h"
-
-#include <string.h>
 
 static ircost_status load_function(void *context, uint32_t global,
                                    const struct ir_function **function, const struct model **model,
@@ -69,57 +67,19 @@ enum exit_status open_session(struct session *session, word_list files, bool fro
     return EXIT_DONE;
 }
 
-/* By its symbol, or by its name in C++ if only one function has that. */
-static uint32_t find_entry(const struct session *session, const char *name)
-{
-    const struct open_module *module = &session->module;
-    uint32_t found = IR_NONE;
-    uint32_t matches = 0;
-    for (uint32_t index = 0; index < module->definitions.count; index++)
-        if (!strcmp(module->ir->globals.items[module->definitions.globals[index]].name, name))
-            return module->definitions.globals[index];
-    for (uint32_t index = 0; index < module->definitions.count; index++) {
-        uint32_t global = module->definitions.globals[index];
-        if (module->ir->globals.items[global].supplied)
-            continue;
-        const char *plain = demangle(session->cli->arena, module->ir->globals.items[global].name);
-        if (!strncmp(plain, name, strlen(name)) &&
-            (!plain[strlen(name)] || plain[strlen(name)] == '(')) {
-            found = global;
-            matches++;
-        }
-    }
-    return matches == 1 ? found : IR_NONE;
-}
-
-static enum exit_status refuse_entry(const struct session *session, const char *name)
-{
-    enum { NAMED = 8 };
-    const struct open_module *module = &session->module;
-    struct text names = {.arena = session->cli->arena};
-    uint32_t own = 0;
-    for (uint32_t index = 0; index < module->definitions.count; index++) {
-        const struct ir_global *global =
-            &module->ir->globals.items[module->definitions.globals[index]];
-        if (!global->supplied && own++ < NAMED)
-            text_format(&names, "%s%s", names.length ? ", " : "", global->name);
-    }
-    return cli_fail(
-        session->cli, "%s: no function '%s' is defined; name one with --entry (it defines %s%s)",
-        module->name, name, names.length ? names.chars : "none", own > NAMED ? ", ..." : "");
-}
-
 enum exit_status start_session(struct session *session, const char *entry)
 {
     const struct run_settings *settings = session->settings;
     if (settings->entry || !entry)
         entry = settings->entry ? settings->entry : "main";
-    uint32_t global = find_entry(session, entry);
+    struct cli *cli = session->cli;
+    uint32_t global = find_entry(cli->arena, session->module.ir, entry);
     if (global == IR_NONE)
-        return refuse_entry(session, entry);
-    /* Cells are numbered in 32 bits, which bounds the memory. */
-    struct run_limits limits = {MIN(settings->max_steps, UINT64_C(1) << 52), settings->max_depth,
-                                MIN(settings->max_memory, 1 << 16) << 20};
+        return cli_fail(cli,
+                        "%s: no function '%s' is defined; name one with --entry (it defines %s)",
+                        session->module.name, entry, list_entries(cli->arena, session->module.ir));
+    struct run_limits limits =
+        run_limits_of(settings->max_steps, settings->max_depth, settings->max_memory);
     const struct routine *routine = NULL;
     struct machine *machine = NULL;
     ircost_error error;

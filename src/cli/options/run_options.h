@@ -17,8 +17,12 @@ struct run_settings {
     uint64_t max_steps, max_depth, max_memory;
 };
 
-#define RUN_DEFAULTS \
-    {.metric = METRICS, .top = 100, .max_steps = 100000000, .max_depth = 100000, .max_memory = 1024}
+#define RUN_DEFAULTS                 \
+    {.metric = METRICS,              \
+     .top = 100,                     \
+     .max_steps = DEFAULT_MAX_STEPS, \
+     .max_depth = DEFAULT_MAX_DEPTH, \
+     .max_memory = DEFAULT_MAX_MIB}
 
 #define RUN_OPTION(name, kind, field, value, help) \
     {name, kind, offsetof(struct run_settings, field), value, help, 0}

@@ -321,6 +321,8 @@ static void set_limits(Z3_context context, Z3_solver solver, const struct solver
                        (unsigned)MIN(limits->milliseconds, UINT32_MAX - 1));
     Z3_params_set_uint(context, parameters, Z3_mk_string_symbol(context, "max_memory"),
                        (unsigned)MIN((limits->memory >> 20) + 64, UINT32_MAX));
+    Z3_params_set_bool(context, parameters, Z3_mk_string_symbol(context, "ctrl_c"),
+                       !limits->leaves_signals);
     Z3_solver_set_params(context, solver, parameters);
     Z3_params_dec_ref(context, parameters);
 }

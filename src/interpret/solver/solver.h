@@ -21,6 +21,7 @@ enum answer { ANSWER_NO, ANSWER_YES, ANSWER_UNKNOWN };
 struct solver_limits {
     uint64_t milliseconds; /* for one question */
     uint64_t memory;       /* bytes */
+    bool leaves_signals;   /* to the host; else Z3 takes Ctrl-C while it is at work */
 };
 
 /* The caller may change *limits between questions, and must close the solver. */
