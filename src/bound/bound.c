@@ -99,12 +99,8 @@ static void turn_to_machine(struct bounder *bounder)
     for (uint32_t global = 0; global < bounder->program->module->globals.count; global++)
         if (bounder->frames[global] && is_true_bound(bounder->frames[global]->routine))
             VECTOR_PUSH(bounder->arena, routines, bounder->frames[global]->routine);
-    struct machine_function *code =
-        ARENA_ARRAY(bounder->arena, struct machine_function, routines.count);
-    bounder->source.compile(bounder->source.context, bounder->arena, routines.items, routines.count,
-                            code);
-    for (uint32_t at = 0; at < routines.count; at++)
-        time_by_machine(bounder->frames[routines.items[at]->function->global], &code[at]);
+    time_routines_by_machine(bounder, routines.items, routines.count);
+    bounder->is_on_machine = true;
     bounder->outcome_by_call = (struct map){0};
 }
 
@@ -144,7 +140,6 @@ ircost_status bound_functions(struct program *program, const struct image_facts 
         if (program->module->globals.items[global].kind == IR_FUNCTION &&
             source.is_address_taken(&program->module->globals.items[global]))
             VECTOR_PUSH(program->arena, bounder.taken, global);
-    bool is_on_machine = false;
     for (struct bound_request *request = requests; request < requests + count; request++) {
         int64_t time = follow_request(&bounder, request);
         TRY(bounder.status);
@@ -160,9 +155,8 @@ ircost_status bound_functions(struct program *program, const struct image_facts 
         struct cycle_bound *bound = &request->bound;
         if (bound->obstacles.count || bound->basis == BOUND_OF_MODEL)
             continue;
-        if (!is_on_machine)
+        if (!bounder.is_on_machine)
             turn_to_machine(&bounder);
-        is_on_machine = true;
         int64_t time = follow_request(&bounder, request);
         TRY(bounder.status);
         bound->obstacles = bounder.obstacles;

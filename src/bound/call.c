@@ -96,8 +96,12 @@ struct outcome follow_function(struct bounder *bounder, uint32_t global,
         passed[at] = arguments[at];
     uint64_t key = hash_arguments(bounder, global, passed, count);
     uint32_t known = map_get(&bounder->outcome_by_call, key);
-    if (!bounder->frames[global])
+    if (!bounder->frames[global]) {
         bounder->frames[global] = plan_frame(bounder, routine);
+        /* Only llc's code leads to it, as to the program's own memcpy. */
+        if (bounder->is_on_machine && is_true_bound(routine))
+            time_routines_by_machine(bounder, &routine, 1);
+    }
     outcome = known == MAP_ABSENT ? run_body(bounder->frames[global], passed, count)
                                   : bounder->outcomes.items[known];
     if (known == MAP_ABSENT && !bounder->is_stopped) {
@@ -251,14 +255,15 @@ static struct outcome call_for_copy(const struct caller *caller)
                : call_outside(caller, opcode_infos[op].name, true);
 }
 
-/* What the back end's calls of memcpy take for the bytes of arguments that go by value. */
+/* What the back end's calls of memcpy take for the bytes of arguments that go by value. A loop of
+ * its own for them makes the frame an estimate, and takes no longer. */
 static int64_t time_by_value(const struct frame *frame, ir_ref call)
 {
     const struct ir_function *function = frame->function;
     const struct ir_parameter *parameters = ir_call(function, call)->parameters;
     int64_t time = 0;
     for (uint32_t at = 0; parameters && at < function->insns[call].operand_count; at++)
-        if (frame->calls_for_copies && (parameters[at].flags & IR_BYVAL))
+        if ((frame->calls_for_copies || frame->is_estimated) && (parameters[at].flags & IR_BYVAL))
             time = saturating_add(
                 time, extent_cycles_bound(timed_program_of(frame->bounder->program, frame->routine),
                                           library_routine_named("memcpy"),
@@ -303,7 +308,8 @@ bool follow_call(struct frame *frame, struct flow_state *state, ir_ref call)
         outcome = call_through_pointer(&caller);
     else if (has_body)
         outcome = call_global(&caller, global, true);
-    else if (global != IR_NONE && stays_a_call(frame->routine->analysis, call))
+    else if (global != IR_NONE && (stays_a_call(frame->routine->analysis, call) ||
+                                   (frame->calls_for_copies && library_routine_of(function, call))))
         outcome = call_outside(&caller, function->module->globals.items[global].name, true);
     if (outcome.end_time != NO_TIME)
         note_end(frame,

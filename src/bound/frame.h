@@ -63,8 +63,8 @@ struct frame {
     struct block_time *times;
     /* By instruction: what its block's time holds for it, if its worst is unknown; else NO_TIME. */
     int64_t *usual_time;
-    const struct routine_use *
-        *routines;     /* by instruction: what it leaves to the library, or NULL */
+    /* By instruction: what it leaves to the library, or NULL. */
+    const struct routine_use **routines;
     bool is_estimated; /* its machine code was wanted, and could not be had or matched */
     /* Of that code. */
     int64_t shift_time;          /* for each bit, where it shifts in loops */
@@ -107,6 +107,7 @@ struct bounder {
     struct map outcome_by_call, range_by_load;
     VECTOR(struct outcome) outcomes;
     VECTOR(struct range) loaded;
+    bool is_on_machine; /* frames are timed by the back end's code */
 
     /* Of the function being bounded. Work is in instructions. Choices go by `work`, which counts a
      * call that is remembered as if it ran, so that they do not depend on what came before. */
@@ -201,16 +202,24 @@ bool follow_call(struct frame *frame, struct flow_state *state, ir_ref call);
 struct outcome follow_function(struct bounder *bounder, uint32_t global,
                                const struct abstract *arguments, uint32_t count);
 
+/* check.c */
+bool is_asm_callee(const struct ir_function *function, ir_ref callee);
+/* Adds an obstacle if it has no worst case. */
+void check_insn(struct frame *frame, ir_ref insn);
+
 /* time.c */
 /* Sets the obstacle if the block has code without a worst case, other than a call. */
 const struct block_time *time_of_block(struct frame *frame, uint32_t block);
-bool is_asm_callee(const struct ir_function *function, ir_ref callee);
 bool is_true_bound(const struct routine *routine);
-/* From now on its blocks take what this code does. */
-void time_by_machine(struct frame *frame, struct machine_function *code);
+/* Compiles them. From now on the blocks of their frames take what that code does. */
+void time_routines_by_machine(struct bounder *bounder, const struct routine *const *routines,
+                              uint32_t count);
+
+/* operand_time.c */
+/* Whether the IR has a shift for each loop that the back end has made of one. */
+bool explains_shift_loops(const struct ir_function *function, const struct machine_function *code);
 /* How much less than its block's time holds a division takes, on these operands. */
 int64_t division_saving(const struct frame *frame, const struct flow_state *state, ir_ref insn);
-
 /* How much more it takes, if it is a shift that the back end has made a loop of. */
 int64_t shifting_time(const struct frame *frame, const struct flow_state *state, ir_ref insn);
 

@@ -140,12 +140,21 @@ static int64_t annotated_rounds(const char *line)
     return isdigit((unsigned char)*at) && is_whole && rounds <= UINT32_MAX ? (int64_t)rounds : -1;
 }
 
+/* Text that is copied from a web page has no-break spaces. */
+static const char *with_plain_spaces(struct arena *arena, const char *line)
+{
+    char *copy = arena_copy_string(arena, line);
+    for (char *at = copy; (at = strstr(at, "\xc2\xa0")) != NULL;)
+        memset(at, ' ', 2);
+    return copy;
+}
+
 /* It is for the first loop on its own line, or on the next if it stands alone. */
 static struct given_rounds annotation_for(struct bounder *bounder, const struct ir_location *start)
 {
     const source_text *text = shelf_text(&bounder->shelf, full_path(bounder->scratch, start));
-    const char *line = source_line(text, start->line);
-    const char *above = source_line(text, start->line - 1);
+    const char *line = with_plain_spaces(bounder->scratch, source_line(text, start->line));
+    const char *above = with_plain_spaces(bounder->scratch, source_line(text, start->line - 1));
     above += strspn(above, " \t");
     bool stands_alone = has_prefix(above, "//") || has_prefix(above, "#") ||
                         (has_prefix(above, "/*") && !has_loop_keyword(above, strlen(above))) ||

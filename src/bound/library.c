@@ -59,7 +59,14 @@ static bool is_called_by_source(const struct frame *frame, const char *symbol)
         enum opcode op = ir_op(function, insn);
         const struct ir_global *callee =
             ir_is_call(op) ? ir_global_of(function->module, ir_call(function, insn)->callee) : NULL;
-        is_called |= callee && is_spelled(callee->name, symbol);
+        if (callee && is_spelled(callee->name, symbol)) {
+            /* The model may price it as an operation, as it does sqrtf, and the call be there
+             * still. */
+            if (callee->kind == IR_FUNCTION && !callee->defined &&
+                !stays_a_call(frame->routine->analysis, insn))
+                return false;
+            is_called = true;
+        }
         if (ir_is_call(op) || !opcode_has(op, TRAIT_INTRINSIC))
             continue;
         const struct routine_time *own = routine_use_of(target_of(frame), function, insn).routine;
@@ -85,7 +92,10 @@ static struct added_call time_added_call(struct frame *frame, const struct machi
     const struct routine_time *routine = routine_called(target, clears ? "__aeabi_memset" : symbol);
     uint32_t own = program_global_named(bounder->program, symbol);
     bool is_replaced = own != IR_NONE && frame->function->module->globals.items[own].defined;
-    if (!routine || (is_replaced && !routine->worst_byte)) {
+    bool is_followed = false; /* where the IR has the copy */
+    for (size_t at = 0; at < COUNT_OF(bounder->own_copies); at++)
+        is_followed |= own == bounder->own_copies[at];
+    if (!routine || (is_replaced && !is_followed)) {
         const struct given_time *given = given_cycles(bounder, symbol);
         if (given)
             VECTOR_PUSH(bounder->arena, frame->given, given->text);

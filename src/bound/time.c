@@ -1,95 +1,16 @@
 /* The most that blocks and edges take, as the timing engine has it. */
 #include "bound/frame.h"
 
-#include "ir/recurrence.h"
 #include "support/cost.h"
-#include "support/strings.h"
-#include "target/scanner.h"
 #include "timing/bound.h"
-#include "timing/events/operands.h"
 #include "timing/serial/worst.h"
-
-#include <ctype.h>
 
 /* Added to the model's time for a function's own code, where the back end's is not at hand. */
 enum { ALLOWANCE_PERCENT = 30 };
 
-#define STATE_CYCLES "state the function's cycles with --given %s:cycles=N"
-
 bool is_true_bound(const struct routine *routine)
 {
     return is_serial(routine->analysis->model->target);
-}
-
-bool is_asm_callee(const struct ir_function *function, ir_ref callee)
-{
-    return ir_is_constant(callee) && ir_constant(function->module, callee)->kind == IR_CONSTANT_ASM;
-}
-
-/* Assembly is timed as straight code. It may be more if it has a label or raw bytes, or calls,
- * jumps or waits. */
-static bool may_run_on(struct arena *scratch, const char *template)
-{
-    static const char leaving[] =
-        "b bl blx bx b.* j* call *call tail svc swi bkpt wfi wfe hlt sleep "
-        "rjmp ijmp ebreak int rep*";
-    static const char idle[] = ".syntax .thumb .option .cfi_* .rept .endr .*align";
-    arena_reset(scratch);
-    char *text = arena_copy_string(scratch, template);
-    for (char *at = text; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    for (const char *at = text; *(at += strspn(at, " \t\r\n;"));) {
-        struct word mnemonic = {at, strcspn(at, " \t\r\n;")};
-        if (*at == '.' ? !list_matches(idle, mnemonic) : list_matches(leaving, mnemonic))
-            return true;
-        const char *end = at + strcspn(at, "\n;");
-        for (bool in_braces = false; at < end; at++) {
-            in_braces = *at == '{' || (in_braces && *at != '}'); /* as in ${0:w} */
-            if ((*at == ':' && !in_braces) || (*at == '.' && strchr("+- \n", at[1])) ||
-                (in_braces && has_prefix(at, "pc")))
-                return true;
-        }
-    }
-    return false;
-}
-
-/* Arm's hints 2 and 3 are wfe and wfi. */
-static bool waits(const struct ir_function *function, ir_ref insn, const char *name)
-{
-    int64_t hint = 0;
-    return !strcmp(name, "llvm.arm.hint") &&
-           ir_immediate(function->module, ir_operands(function, insn)[0], &hint) &&
-           (hint == 2 || hint == 3);
-}
-
-/* The back end's code has a time for what the model has none for. */
-static void check_insn(struct frame *frame, ir_ref insn)
-{
-    const struct ir_function *function = frame->function;
-    enum opcode op = ir_op(function, insn);
-    const struct analysis *analysis = frame->routine->analysis;
-    ir_ref callee = ir_is_call(op) ? ir_call(function, insn)->callee : IR_NONE;
-    bool is_asm = callee != IR_NONE && is_asm_callee(function, callee);
-    struct site site = {frame->routine, insn};
-    if (is_asm && may_run_on(frame->bounder->scratch, ir_constant(function->module, callee)->data))
-        obstruct(frame->bounder, site, "inline assembly may branch, call or wait; " STATE_CYCLES,
-                 ir_function_global(function)->name);
-    const struct ir_global *intrinsic =
-        op == OP_INTRINSIC ? ir_global_of(function->module, ir_call(function, insn)->callee) : NULL;
-    const char *name = is_asm      ? "inline assembly"
-                       : intrinsic ? intrinsic->name
-                                   : opcode_infos[op].name;
-    if (waits(function, insn, name))
-        obstruct(frame->bounder, site, "it waits for an event; " STATE_CYCLES,
-                 ir_function_global(function)->name);
-    if (is_true_bound(frame->routine) && !frame->is_estimated)
-        return;
-    if (!source_has_price(analysis->insns[insn].cost.source))
-        obstruct(frame->bounder, site, "%s has no price", name);
-    bool is_call = (ir_is_call(op) || ir_is_memory_intrinsic(op)) && stays_a_call(analysis, insn);
-    if (frame->usual_time[insn] != NO_TIME && !is_call && op != OP_JUMP)
-        obstruct(frame->bounder, site,
-                 "%s has no known worst case, and llc's code could not be followed", name);
 }
 
 #define FOR_EACH_STEP(step, segment) \
@@ -136,7 +57,7 @@ static void time_by_model(struct frame *frame, uint32_t block)
     frame->times[block].edges = edges;
     frame->times[block].holds_divisions = true;
     frame->times[block].own =
-        saturating_add(serial ? serial_block_worst(timed_of(frame), routine, block).time
+        saturating_add(serial ? serial_block_worst(timed_of(frame), routine, block)
                               : block_cycles_bound(timed_of(frame), routine, block),
                        program->blocks.items[routine->first_block + block].cost.of[METRIC_CYCLES]);
 }
@@ -214,40 +135,7 @@ static edge_times allowed_times(const struct frame *frame, const int64_t *callee
     return times;
 }
 
-/* By a count that is no constant. A funnel shift is made of two. */
-static uint32_t count_shifts(const struct ir_function *function, ir_ref insn)
-{
-    enum opcode op = ir_op(function, insn);
-    uint32_t count =
-        op == OP_FSHL || op == OP_FSHR ? 2 : op == OP_SHL || op == OP_LSHR || op == OP_ASHR;
-    return count && followed_bits(function, insn) &&
-                   !ir_is_constant(ir_operands(function, insn)[count])
-               ? count
-               : 0;
-}
-
-static bool explains_shift_loops(const struct ir_function *function,
-                                 const struct machine_function *code)
-{
-    uint32_t count = 0;
-    for (ir_ref insn = function->argument_count; insn < function->insn_count; insn++)
-        count += count_shifts(function, insn);
-    return count >= code->shift_loops;
-}
-
-/* A shift by too much is not undefined where its result goes unused, so the width is no limit. */
-int64_t shifting_time(const struct frame *frame, const struct flow_state *state, ir_ref insn)
-{
-    enum { MOST_ROUNDS = 255 }; /* the count is a byte */
-    uint32_t count = count_shifts(frame->function, insn);
-    if (count != 1)
-        return frame->shift_time * count * followed_bits(frame->function, insn);
-    uint64_t most =
-        range_most(abstract_of(frame, state, ir_operands(frame->function, insn)[1]).range);
-    return frame->shift_time * (int64_t)MIN(most, MOST_ROUNDS);
-}
-
-void time_by_machine(struct frame *frame, struct machine_function *code)
+static void time_by_machine(struct frame *frame, struct machine_function *code)
 {
     uint32_t count = frame->function->block_count;
     for (uint32_t block = 0; block < count; block++) {
@@ -278,40 +166,11 @@ void time_by_machine(struct frame *frame, struct machine_function *code)
     }
 }
 
-static uint64_t most_magnitude(struct range range, bool is_signed)
+void time_routines_by_machine(struct bounder *bounder, const struct routine *const *routines,
+                              uint32_t count)
 {
-    return is_signed
-               ? MAX(magnitude(range_least_signed(range)), magnitude(range_most_signed(range)))
-               : range_most(range);
-}
-
-static uint64_t least_magnitude(struct range range, bool is_signed)
-{
-    int64_t least = is_signed ? range_least_signed(range) : 0;
-    return is_signed ? (uint64_t)MAX(least, 1) : MAX(range_unsigned(range).low, 1);
-}
-
-/* Long division takes a step for each bit of the quotient, and its worst has all of them. */
-int64_t division_saving(const struct frame *frame, const struct flow_state *state, ir_ref insn)
-{
-    enum { SPARE_BITS = 2 }; /* since the time for a bit is a fit */
-    const struct routine_use *use = frame->routines[insn];
-    const ir_ref *operands = ir_operands(frame->function, insn);
-    if (!use || !followed_bits(frame->function, insn) ||
-        !frame->times[frame->function->insns[insn].block].holds_divisions)
-        return 0;
-    bool is_signed = use->kind == OPERANDS_SDIV;
-    uint64_t quotient = most_magnitude(abstract_of(frame, state, operands[0]).range, is_signed) /
-                        least_magnitude(abstract_of(frame, state, operands[1]).range, is_signed);
-    int64_t bits = MIN(bit_length(quotient) + SPARE_BITS, use->routine_width);
-    int64_t full = 0, saved = 0;
-    for (unsigned factor = 0; factor < FACTOR_COUNT; factor++) {
-        int64_t each = use->routine->factors[factor];
-        int64_t per = factor == FACTOR_NIBBLE ? 4 : factor == FACTOR_BIT || factor == FACTOR_ONE;
-        if (per && each < 0)
-            return 0;
-        full += MAX(each, 0) * (per ? use->routine_width / per : 1);
-        saved += per ? each * ((use->routine_width - bits) / per) : 0;
-    }
-    return MAX(saved - MAX(full - use->routine->worst, 0), 0);
+    struct machine_function *code = ARENA_ARRAY(bounder->arena, struct machine_function, count);
+    bounder->source.compile(bounder->source.context, bounder->arena, routines, count, code);
+    for (uint32_t at = 0; at < count; at++)
+        time_by_machine(bounder->frames[routines[at]->function->global], &code[at]);
 }

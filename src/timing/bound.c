@@ -101,7 +101,7 @@ static int64_t serial_block_bound(struct timed_program *timed, const struct rout
     int64_t edge = 0;
     for (uint32_t next = 0; next < at->successor_count; next++)
         edge = MAX(edge, serial_edge_worst(timed, routine, block, at->successors[next]));
-    return saturating_add(serial_block_worst(timed, routine, block).time, edge);
+    return saturating_add(serial_block_worst(timed, routine, block), edge);
 }
 
 /* A call through a pointer may turn out to be of a library routine. */

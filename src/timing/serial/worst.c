@@ -20,22 +20,19 @@ static int64_t search_worst(const struct serial_core *core, const struct serial_
     return MAX(within, outside + search_worst(core, serial, tree, node->next[0]));
 }
 
-struct serial_worst serial_block_worst(struct timed_program *timed, const struct routine *routine,
-                                       uint32_t block)
+int64_t serial_block_worst(struct timed_program *timed, const struct routine *routine,
+                           uint32_t block)
 {
     const struct timed_function *function = timed_function_of(timed, routine);
     struct serial_core core = serial_core_of(timed->target);
-    struct serial_worst worst = {0, IR_NONE};
+    int64_t worst = 0;
     for (uint32_t at = function->events->first_segment[block];
          at < function->segment_count && function->segments[at].block == block; at++) {
         const struct serial_segment *serial = &serial_segments_of(timed, function)[at];
-        for (const struct serial_step *step = serial->steps; step < serial->end; step++) {
-            worst.time = saturating_add(worst.time, step->worst);
-            if (step->unbounded && worst.unbounded == IR_NONE)
-                worst.unbounded = step->insn;
-        }
+        for (const struct serial_step *step = serial->steps; step < serial->end; step++)
+            worst = saturating_add(worst, step->worst);
         const struct timed_switch *tree = function->segments[at].tree;
-        worst.time = saturating_add(worst.time, tree ? search_worst(&core, serial, tree, 0) : 0);
+        worst = saturating_add(worst, tree ? search_worst(&core, serial, tree, 0) : 0);
     }
     return worst;
 }

@@ -6,17 +6,10 @@
 
 #include "timing/serial/serial.h"
 
-struct serial_worst {
-    int64_t time;
-    /* The first instruction of which only the usual time is known, as for a routine that has not
-     * been measured; or IR_NONE. */
-    ir_ref unbounded;
-};
-
 /* One run of a block, with its switch's longest way and its library routines on no bytes; without
  * its edge and its callees that have bodies. The program's target is_serial(). */
-struct serial_worst serial_block_worst(struct timed_program *timed, const struct routine *routine,
-                                       uint32_t block);
+int64_t serial_block_worst(struct timed_program *timed, const struct routine *routine,
+                           uint32_t block);
 /* What it adds to leave that block for this successor. */
 int64_t serial_edge_worst(struct timed_program *timed, const struct routine *routine,
                           uint32_t block, uint32_t successor);

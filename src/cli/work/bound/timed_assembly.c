@@ -332,6 +332,16 @@ static void define_table(struct reader *reader, const char *code)
         last->label = reader->defined_table;
 }
 
+/* As many nops as can lie before the boundary. */
+static int64_t padding_time(const struct reader *reader, const char *directive)
+{
+    enum { SHORTEST_NOP = 2, MOST_BITS = 30 };
+    unsigned long bits = strtoul(directive + strlen(".p2align"), NULL, 0);
+    int64_t bytes = INT64_C(1) << MIN(bits, (unsigned long)MOST_BITS);
+    struct assembly_line nop = {.code = "nop", .bytes = SHORTEST_NOP};
+    return MAX(bytes / SHORTEST_NOP - 1, 1) * time_of_insn(reader, &nop).worst;
+}
+
 static void read_line(struct reader *reader, const struct assembly_line *line)
 {
     if (line->begins_block)
@@ -342,7 +352,7 @@ static void read_line(struct reader *reader, const struct assembly_line *line)
         VECTOR_PUSH(reader->arena, reader->entries,
                     (struct table_entry){reader->defined_table, label_in(line->code, ".LBB")});
     else if (has_prefix(line->code, ".p2align"))
-        reader->time += IRCOST_CYCLE; /* a nop */
+        reader->time += padding_time(reader, line->code);
     else if (is_insn(line) && reader->code.blocks.count)
         read_insn(reader, line, false);
 }
