@@ -1,11 +1,8 @@
 #include "compare/check.h"
 
 #include "format/demangle.h"
+#include "image/footprint.h"
 #include "support/strings.h"
-
-/* The model's error that a verdict allows for, in each function that changed. It is wider than
- * the error of nine functions in ten on any target; docs/reference/figures.md has those. */
-enum { ERROR_PERCENT = 25, ERROR_BYTES = 4 };
 
 struct check {
     struct arena *arena;

@@ -149,7 +149,6 @@ static struct figure read_stack(const struct check *check, const struct memory_s
 static struct figure read_symbol(const struct check *check, const struct memory_side *side,
                                  uint32_t node)
 {
-    enum { ERROR_BYTES = 4 }; /* and a quarter, as for the measure bytes */
     const struct node *at = &side->image->nodes[node];
     struct figure figure = {.estimated =
                                 at->symbol->kind == SYMBOL_CODE && at->symbol->exact_bytes < 0};
@@ -157,7 +156,7 @@ static struct figure read_symbol(const struct check *check, const struct memory_
         figure.of[figures] = symbol_bytes(at->symbol, figures);
     if (!figure.estimated)
         return figure;
-    int64_t error = figure.of[FIGURES_BEST] / 4 + ERROR_BYTES;
+    int64_t error = figure.of[FIGURES_BEST] / (100 / ERROR_PERCENT) + ERROR_BYTES;
     figure.of[FIGURES_LEAST] -= error;
     figure.of[FIGURES_MOST] = saturating_add(figure.of[FIGURES_MOST], error);
     figure.doubt = estimate_doubt(check, side->image, "bytes of code");

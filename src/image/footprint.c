@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The model's error in code that a verdict allows for, as in compare/check.c. */
-enum { ERROR_PERCENT = 25, ERROR_BYTES = 4 };
-
 int64_t symbol_bytes(const struct symbol *symbol, enum figures figures)
 {
     return figures != FIGURES_PREDICTED && symbol->exact_bytes >= 0 ? symbol->exact_bytes

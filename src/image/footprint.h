@@ -9,6 +9,10 @@
 
 #include "image/depth.h"
 
+/* The model's error that a verdict allows for, in each function. It is wider than
+ * the error of nine functions in ten on any target; docs/reference/figures.md has those. */
+enum { ERROR_PERCENT = 25, ERROR_BYTES = 4 };
+
 enum region { REGION_FLASH, REGION_RAM, REGIONS };
 
 typedef VECTOR(uint32_t) node_numbers;

@@ -1,6 +1,7 @@
 #include "image/image.h"
 
 #include "format/demangle.h"
+#include "image/startup.h"
 #include "support/cost.h"
 #include "support/map.h"
 #include "target/scanner.h"
@@ -70,8 +71,7 @@ static void resolve_names(struct linker *linker)
         }
 }
 
-/* The function or variable behind any aliases. */
-static uint32_t behind_aliases(const struct image *image, uint32_t at)
+uint32_t behind_aliases(const struct image *image, uint32_t at)
 {
     enum { LONGEST_CHAIN = 16 };
     for (unsigned step = 0; step < LONGEST_CHAIN; step++) {
@@ -168,53 +168,6 @@ static void apply_facts(struct linker *linker, const struct image_facts *facts)
         name_callees(linker, &facts->calls.items[at]);
     for (uint32_t at = 0; at < facts->sizes.count; at++)
         give_size(linker, &facts->sizes.items[at]);
-}
-
-/* The first function among the vectors is where the processor starts. A handler that has no code
- * here is still one, of unknown depth; the stack's top, which comes first, is not. */
-static void read_vectors(struct image *image, const struct node *table)
-{
-    bool started = false;
-    for (uint32_t i = 0; i < table->symbol->reference_count; i++) {
-        struct node *node = &image->nodes[behind_aliases(image, referent(image, table, i))];
-        if (node->symbol->kind != SYMBOL_CODE && !(started && node->symbol->type))
-            continue;
-        if (!started && !node->is_handler && !(node->symbol->flags & SYMBOL_INTERRUPT))
-            node->is_entry = true;
-        else if (!node->is_entry)
-            node->is_handler = true;
-        started = true;
-    }
-}
-
-static void mark_called(struct image *image, const struct node *node)
-{
-    for (uint32_t i = 0; i < node->symbol->reference_count; i++) {
-        struct node *to = &image->nodes[behind_aliases(image, referent(image, node, i))];
-        to->is_called |= node->symbol->references[i].kind <= REFERS_BY_TAIL_CALL && to != node;
-        to->is_entry |= (node->symbol->flags & SYMBOL_CONSTRUCTORS) && to->symbol->type;
-    }
-}
-
-/* Start-up code is often assembly, and then only their names tell the handlers. Drivers name their
- * own functions alike, but something calls those. */
-static void find_handlers(struct image *image)
-{
-    bool has_vectors = false;
-    for (const struct node *node = image->nodes; node < image->nodes + image->node_count; node++) {
-        mark_called(image, node);
-        if (node->symbol->flags & SYMBOL_VECTORS) {
-            read_vectors(image, node);
-            has_vectors = true;
-        }
-    }
-    for (uint32_t at = 0; at < image->node_count; at++) {
-        struct node *node = &image->nodes[at];
-        bool by_name = (node->symbol->flags & SYMBOL_HANDLER_NAME) && !has_vectors &&
-                       !node->is_called && !node->is_entry;
-        node->is_handler |=
-            node->resolved == at && (by_name || (node->symbol->flags & SYMBOL_INTERRUPT));
-    }
 }
 
 static void keep(struct linker *linker, uint32_t at)
@@ -314,7 +267,7 @@ struct image *link_image(struct arena *arena, const unit_list *units, uint32_t c
     list_nodes(image, units, column);
     resolve_names(&linker);
     apply_facts(&linker, facts);
-    find_handlers(image);
+    link_startup(image);
     keep_what_is_reached(&linker);
     resolve_indirect_calls(&linker);
     image->uses_floats = !image->has_entries;

@@ -87,6 +87,9 @@ struct image *link_image(struct arena *arena, const unit_list *units, uint32_t c
 /* If `contested`: that the totals may be those of several programs, and what to do. */
 const char *contest_advice(const struct image *image);
 
+/* The function or variable behind any aliases. */
+uint32_t behind_aliases(const struct image *image, uint32_t at);
+
 bool name_matches(struct arena *scratch, const char *pattern, const char *symbol);
 
 static inline uint32_t referent(const struct image *image, const struct node *from, uint32_t which)
