@@ -4,6 +4,7 @@
 
 #include "native/run.h"
 
+#include "native/crash.h"
 #include "runtime/run/channel.h"
 
 #include <errno.h>
@@ -29,10 +30,12 @@ struct reader {
     const struct native_request *request;
     struct native_result *result;
     struct channel *channel;
-    pid_t child; /* 0 once it has ended */
+    pid_t child;     /* 0 once it has ended */
+    pid_t signalled; /* the child, once a signal has ended it; else -1 */
     struct map callees;
     struct thread threads[MOST_RINGS];
     uint64_t ended_steps; /* of threads that have ended */
+    uint32_t open_at_end; /* threads of that process */
     ircost_error *error;
 };
 
@@ -104,6 +107,14 @@ static ircost_status read_ring(struct reader *reader, uint32_t number, bool look
     uint64_t waiting = MIN(ring->filled - thread->emptied + has_ended, (uint64_t)RING_CHUNKS);
     for (*chunks += (uint32_t)waiting; waiting; waiting--)
         TRY(read_chunk(reader, number));
+    /* Of several threads, any may be the one that failed. */
+    if (state == RING_OPEN && ring->process == reader->signalled) {
+        const uint64_t *chunk =
+            reader->channel->chunks[number][(thread->emptied - 1) % RING_CHUNKS];
+        reader->result->crash = reader->open_at_end++ ? (struct site){0}
+                                                      : crash_site(reader->request->programs[0],
+                                                                   chunk + 1, CHUNK_WORDS - 1);
+    }
     if (has_ended)
         close_thread(reader, number);
     return IRCOST_OK;
@@ -118,6 +129,7 @@ static void wait_for_child(struct reader *reader, int options)
     while (ended < 0 && errno == EINTR);
     if (!ended)
         return;
+    reader->signalled = WIFSIGNALED(status) ? reader->child : -1;
     reader->child = 0;
     reader->result->status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
     reader->result->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
@@ -210,7 +222,8 @@ ircost_status native_run(struct arena *arena, const struct native_request *reque
                          struct native_result *result, ircost_error *error)
 {
     struct reader *reader = ARENA_NEW(arena, struct reader);
-    *reader = (struct reader){.arena = arena, .request = request, .result = result, .error = error};
+    *reader = (struct reader){
+        .arena = arena, .request = request, .result = result, .signalled = -1, .error = error};
     *result = (struct native_result){
         .timings = ARENA_ARRAY(arena, struct native_timing, request->program_count)};
     for (uint32_t at = 0; at < request->program_count; at++)

@@ -28,8 +28,9 @@ struct native_timing {
 struct native_result {
     struct native_timing *timings; /* for each program */
     int status, signal;            /* it exited with the first, or else was ended by the second */
-    const char *stopped;           /* what must_stop() said; else NULL */
-    uint32_t lost_threads;         /* past the limit, and so not timed */
+    struct site crash;     /* near where that signal came; without a routine if it is not known */
+    const char *stopped;   /* what must_stop() said; else NULL */
+    uint32_t lost_threads; /* past the limit, and so not timed */
     uint32_t unfinished_processes; /* children that outlived it, and were timed only so far */
     uint64_t lost_words;           /* of events that the program overwrote */
 };

@@ -34,11 +34,13 @@ static struct run_ending ending_of(const struct run_job *job, const struct nativ
     if (stopped)
         return (struct run_ending){.status = PATH_TRUNCATED, .reason = stopped};
     if (result->signal)
-        return (struct run_ending){.status = PATH_ERROR,
-                                   .signal = result->signal,
-                                   .reason =
-                                       arena_format(job->cli->arena, "signal %d (%s)",
-                                                    result->signal, strsignal(result->signal))};
+        return (struct run_ending){
+            .status = PATH_ERROR,
+            .near = result->crash.routine ? site_place(job->cli->arena, result->crash)
+                                          : (struct place){0},
+            .signal = result->signal,
+            .reason = arena_format(job->cli->arena, "signal %d (%s)", result->signal,
+                                   strsignal(result->signal))};
     return (struct run_ending){
         .status = PATH_COMPLETED, .has_result = true, .result = result->status};
 }

@@ -9,6 +9,7 @@ struct run_ending {
     enum path_status status;
     const char *reason; /* why it did not complete; else NULL */
     struct place place; /* where, if that is known */
+    struct place near;  /* failing that, about where */
     bool has_result;
     int64_t result;
     int signal; /* that ended it, or 0 */

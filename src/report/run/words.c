@@ -16,10 +16,13 @@ const char *ending_text(struct arena *arena, const struct run_ending *ending)
         return ending->has_result
                    ? arena_format(arena, "exited with status %" PRId64, ending->result)
                    : "ran to its end";
-    return arena_format(
-        arena, "%s%s%s: %s", ending->status == PATH_ERROR ? "failed" : "was stopped",
-        ending->place.function ? " at " : "",
-        ending->place.function ? place_text(arena, ending->place) : "", ending->reason);
+    const char *where = "";
+    if (ending->place.function)
+        where = arena_format(arena, " at %s", place_text(arena, ending->place));
+    else if (ending->near.function)
+        where = arena_format(arena, " near %s", place_text(arena, ending->near));
+    return arena_format(arena, "%s%s: %s", ending->status == PATH_ERROR ? "failed" : "was stopped",
+                        where, ending->reason);
 }
 
 const char *cause_text(enum cause cause)
