@@ -7,7 +7,6 @@ bench/boards/bounded/held_out.c is only ever scored: leave it so.
 """
 
 import argparse
-import hashlib
 import json
 import random
 import re
@@ -16,11 +15,11 @@ import struct
 from pathlib import Path
 
 import figures
-from boards import BOARDS, HERE, Board, Call, symbols
-from common import CACHE, ROOT, add_ircost_option, run
+from board_scores import LEVELS, chosen_parts, parse_options, truth_folder
+from boards import HERE, Board, Call, symbols
+from common import run
 
 KERNELS = HERE / "bounded"
-LEVELS = ("-Os", "-O2")
 INPUT_BYTES = 256
 ROUNDS, TRIES = 12, 24
 
@@ -60,12 +59,8 @@ def search(board: Board, image: Path) -> dict[str, float]:
 
 def truth(board: Board, source: Path, level: str) -> tuple[Path, dict[str, float]]:
     """The module, and each kernel's worst run. Both are kept until what made them changes."""
-    made_from = [source, KERNELS / "kernel.h", ROOT / "bench/boards.py",
-                 *sorted((ROOT / "targets/timings").iterdir()) * (not board.is_cycle_true)]
-    digest = hashlib.sha256(b"".join(map(Path.read_bytes, made_from))).hexdigest()[:12]
-    folder = CACHE / "bounded" / f"{board.target}-{source.stem}{level}-{digest}"
+    folder = truth_folder("bounded", board, source, KERNELS / "kernel.h", level)
     if not (folder / "worst.json").exists():
-        folder.mkdir(parents=True, exist_ok=True)
         image = board.link(board.compile(source, [level], folder))
         (folder / "worst.json").write_text(json.dumps(search(board, image)))
     return folder / f"{source.stem}.bc", json.loads((folder / "worst.json").read_text())
@@ -89,25 +84,18 @@ def excesses(options: argparse.Namespace, board: Board, part: str) -> list[float
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cpu", action="append", choices=BOARDS)
-    parser.add_argument("--part", action="append", choices=("studied", "held_out"))
-    parser.add_argument("--each", action="store_true", help="print each studied kernel's excess")
-    add_ircost_option(parser)
-    figures.add_record_option(parser)
-    options = parser.parse_args()
+    options = parse_options(__doc__, "each studied kernel's excess")
     below = 0
     with figures.table(options, "bound", "Target", "Truth", "Kernels", "Bounded",
                        "Below the worst run", "Mean excess", "Least", "Largest") as table:
-        for board in (BOARDS[cpu] for cpu in options.cpu or BOARDS):
-            for part in options.part or ("studied", "held_out"):
-                tried = excesses(options, board, part)
-                known = [excess for excess in tried if excess is not None]
-                table.row(board.target, board.simulator, part.replace("_", " "),
-                          f"{len(known)} of {len(tried)}", sum(excess < 0 for excess in known),
-                          f"{statistics.mean(known):+.1%}", f"{min(known):+.1%}",
-                          f"{max(known):+.1%}")
-                below += sum(excess < 0 for excess in known)
+        for board, part in chosen_parts(options):
+            tried = excesses(options, board, part)
+            known = [excess for excess in tried if excess is not None]
+            table.row(board.target, board.simulator, part.replace("_", " "),
+                      f"{len(known)} of {len(tried)}", sum(excess < 0 for excess in known),
+                      f"{statistics.mean(known):+.1%}", f"{min(known):+.1%}",
+                      f"{max(known):+.1%}")
+            below += sum(excess < 0 for excess in known)
     if below:
         raise SystemExit(f"{below} bounds are below a simulated run")
 

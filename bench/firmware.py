@@ -6,29 +6,24 @@ written. Those of bench/boards/held_out are only ever scored: leave them so.
 """
 
 import argparse
-import hashlib
 import json
 import statistics
 from pathlib import Path
 from typing import Iterator
 
 import figures
-from boards import BOARDS, HERE, Board, Call, Run
-from common import CACHE, ROOT, add_ircost_option, run
+from board_scores import LEVELS, chosen_parts, parse_options, truth_folder
+from boards import HERE, Board, Call, Run
+from common import run
 
-LEVELS = ("-Os", "-O2")
 # These need more than the 2 KiB of an ATmega328P, or an int of 32 bits.
 TOO_LARGE_FOR_AVR = {"blocks", "decimal", "fir", "hash", "inflate", "print", "rectangles"}
 
 
 def truth(board: Board, source: Path, level: str) -> tuple[Path, Run]:
     """The module, and what its program took. Both are kept until what made them changes."""
-    made_from = [source, HERE / "board.h", ROOT / "bench/boards.py",
-                 *sorted((ROOT / "targets/timings").iterdir()) * (not board.is_cycle_true)]
-    digest = hashlib.sha256(b"".join(map(Path.read_bytes, made_from))).hexdigest()[:12]
-    folder = CACHE / "boards" / f"{board.target}-{source.stem}{level}-{digest}"
+    folder = truth_folder("boards", board, source, HERE / "board.h", level)
     if not (folder / "run.json").exists():
-        folder.mkdir(parents=True, exist_ok=True)
         [real] = board.simulate(board.link(board.compile(source, [level], folder)), [Call("main")])
         (folder / "run.json").write_text(json.dumps(real))
     return folder / f"{source.stem}.bc", Run(*json.loads((folder / "run.json").read_text()))
@@ -52,21 +47,14 @@ def score(options: argparse.Namespace, board: Board, part: str) -> Iterator[tupl
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cpu", action="append", choices=BOARDS)
-    parser.add_argument("--part", action="append", choices=("studied", "held_out"))
-    parser.add_argument("--each", action="store_true", help="print each studied program's error")
-    add_ircost_option(parser)
-    figures.add_record_option(parser)
-    options = parser.parse_args()
+    options = parse_options(__doc__, "each studied program's error")
     with figures.table(options, "firmware", "Target", "Truth", "Programs", "Runs", "Mean error",
                        "Mean of the signed errors", "Largest") as table:
-        for board in (BOARDS[cpu] for cpu in options.cpu or BOARDS):
-            for part in options.part or ("studied", "held_out"):
-                errors = [cycles / real.cycles - 1 for real, cycles in score(options, board, part)]
-                table.row(board.target, board.simulator, part.replace("_", " "), len(errors),
-                          f"{statistics.mean(abs(error) for error in errors):.1%}",
-                          f"{statistics.mean(errors):+.1%}", f"{max(errors, key=abs):+.1%}")
+        for board, part in chosen_parts(options):
+            errors = [cycles / real.cycles - 1 for real, cycles in score(options, board, part)]
+            table.row(board.target, board.simulator, part.replace("_", " "), len(errors),
+                      f"{statistics.mean(abs(error) for error in errors):.1%}",
+                      f"{statistics.mean(errors):+.1%}", f"{max(errors, key=abs):+.1%}")
 
 
 if __name__ == "__main__":

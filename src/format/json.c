@@ -106,6 +106,14 @@ void json_end_array(struct json *json)
     end_container(json, "]");
 }
 
+void json_put_words(struct json *json, const char *key, word_list words)
+{
+    json_begin_array(json, key);
+    for (uint32_t at = 0; at < words.count; at++)
+        json_put_string(json, NULL, words.items[at]);
+    json_end_array(json);
+}
+
 void json_put_raw(struct json *json, const char *key, const char *value, size_t length)
 {
     begin_value(json, key);

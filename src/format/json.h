@@ -36,6 +36,8 @@ void json_put_thousandths(struct json *json, const char *key, int64_t thousandth
 /* As 16 hexadecimal digits, since readers round large numbers. */
 void json_put_digest(struct json *json, const char *key, uint64_t digest);
 void json_put_boolean(struct json *json, const char *key, bool value);
+/* An array of strings. */
+void json_put_words(struct json *json, const char *key, word_list words);
 /* A value that is JSON already. */
 void json_put_raw(struct json *json, const char *key, const char *value, size_t length);
 /* The members insns, bytes, latency, throughput and source. */

@@ -204,8 +204,8 @@ int64_t run_library_call(struct pipeline *pipeline, const struct timed_program *
     int64_t start = await_stores(pipeline, timed, call, MAX(pipeline->state.entered, call->ready));
     int64_t work = time_for_bytes(timed, routine, call->extent);
     int64_t busy = MAX(fixed_time(&pipeline->facts, routine), call->least_time) + work;
-    if (target_routine(timed->target, routine->name)) {
-        busy = library_call_time(timed, routine, call->extent);
+    if (call->measured && !is_idle) {
+        busy = routine_usual_time(call->measured, call->extent);
         work = 0;
     }
     struct delay delay = *routine->roles ? follow_operands(pipeline, call, start, work) : NO_DELAY;

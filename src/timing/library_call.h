@@ -10,7 +10,8 @@ extern const struct library_routine unpriced_routine;
 
 struct library_call {
     const struct library_routine *routine;
-    uint32_t address; /* of the call */
+    const struct routine_time *measured; /* what the target says of it; or NULL */
+    uint32_t address;                    /* of the call */
     uint32_t least_time;
     int64_t ready; /* its arguments */
     uint64_t operands[2], extent;

@@ -67,6 +67,7 @@ static struct library_call describe(const struct timed_call *call,
                                     const int64_t *slots)
 {
     struct library_call made = {.routine = routine ? routine : &unpriced_routine,
+                                .measured = call->measured,
                                 .address = call->address,
                                 .least_time = call->least_time};
     for (uint32_t at = 0; slots && at < call->argument_count; at++)
@@ -118,6 +119,7 @@ void time_indirect_library_call(struct timeline *timeline, const struct timed_ca
     struct library_call described = describe(
         call, callee == IR_NONE ? NULL : library_routine_for(&module->globals.items[callee]), NULL,
         slots);
+    described.measured = target_routine(timeline->timed->target, described.routine->name);
     slots[call->result] = time_library_call(timeline, call, &described);
 }
 

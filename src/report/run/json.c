@@ -4,14 +4,6 @@
 #include "report/diff/sheet.h"
 #include "report/paths/paths.h"
 
-static void put_words(struct json *json, const char *key, word_list words)
-{
-    json_begin_array(json, key);
-    for (uint32_t at = 0; at < words.count; at++)
-        json_put_string(json, NULL, words.items[at]);
-    json_end_array(json);
-}
-
 static void put_causes(struct json *json, const struct spent *spent)
 {
     json_begin_object(json, "causes");
@@ -149,7 +141,7 @@ static void put_path(struct json *json, const struct run_report *report, uint32_
     json_put_boolean(json, "sampled", breakdown->skipped_steps != 0);
     json_put_thousandths(json, "timed_percent", timed_percent(breakdown));
     json_put_thousandths(json, "error", breakdown->error);
-    put_words(json, "inputs", (word_list){0});
+    json_put_words(json, "inputs", (word_list){0});
     json_begin_array(json, "threads");
     for (uint32_t thread = 0; thread < timing->thread_count; thread++) {
         json_begin_object(json, NULL);
@@ -168,19 +160,19 @@ void write_run_json(struct text *out, const struct run_report *report)
     json_put_string(&json, "command", "run");
     json_put_string(&json, "version", IRCOST_VERSION_STRING);
     json_put_string(&json, "file", report->file);
-    put_words(&json, "files", report->operands);
+    json_put_words(&json, "files", report->operands);
     json_put_string(&json, "route", report->interpreted ? "interpreter" : "native");
     if (report->interpreted)
         json_put_string(&json, "route_reason", report->interpreted);
-    put_words(&json, "arguments", report->arguments);
-    put_words(&json, "flags", report->flags);
+    json_put_words(&json, "arguments", report->arguments);
+    json_put_words(&json, "flags", report->flags);
     json_begin_object(&json, "region");
-    put_words(&json, "functions", report->functions);
+    json_put_words(&json, "functions", report->functions);
     json_put_boolean(&json, "markers", report->has_markers);
     json_end_object(&json);
     json_put_boolean(&json, "exhaustive",
                      report->ending.status != PATH_TRUNCATED && !report->gaps.count);
-    put_words(&json, "caveats", run_caveats(out->arena, report));
+    json_put_words(&json, "caveats", run_caveats(out->arena, report));
     if (report->verdicts)
         json_put_verdicts(&json, report->verdicts);
     json_begin_array(&json, "paths");

@@ -1,23 +1,15 @@
 #include "report/words/bound.h"
 
-static void put_words(struct json *json, const char *key, word_list words)
-{
-    json_begin_array(json, key);
-    for (uint32_t at = 0; at < words.count; at++)
-        json_put_string(json, NULL, words.items[at]);
-    json_end_array(json);
-}
-
 void json_put_bound(struct json *json, const struct cycle_bound *bound)
 {
     json_put_string(json, "worst_basis", bound_basis_name(bound->basis));
     if (bound->obstacles.count) {
-        put_words(json, "worst_obstacles", bound->obstacles);
+        json_put_words(json, "worst_obstacles", bound->obstacles);
         return;
     }
     json_put_thousandths(json, "worst_cycles", bound->cycles);
     json_put_thousandths(json, "worst_model_cycles", bound->model_cycles);
-    put_words(json, "worst_given", bound->given);
+    json_put_words(json, "worst_given", bound->given);
 }
 
 const char *bound_scope(enum bound_basis basis)

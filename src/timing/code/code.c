@@ -212,6 +212,8 @@ static const struct timed_call *describe_call(struct builder *builder, ir_ref in
         .address = builder->next_address++ * 64 + builder->base,
         .account = builder->account,
         .word = word_of_insn(builder, insn)};
+    if (call->routine)
+        call->measured = target_routine(builder->timed->target, call->routine->name);
     /* Without an FPU, a row's estimate of the algorithm is nearer than a time taken with one. */
     if (call->routine && (call->routine->traits & ROUTINE_MATHS) &&
         !builder->timed->target->registers[REGISTER_FLOAT].count) {
@@ -260,6 +262,7 @@ static void add_resume(struct builder *builder, ir_ref insn)
                                 .routine = library_routine_named("_Unwind_Resume"),
                                 .address = builder->next_address++ * 64 + builder->base,
                                 .account = builder->account};
+    call->measured = target_routine(builder->timed->target, call->routine->name);
     push_op(builder, &(struct op_draft){.op = {.kind = TIMED_LIBRARY, .call = call}});
 }
 

@@ -48,6 +48,7 @@ struct timed_call {
     uint32_t argument_count;
     const uint32_t *arguments;             /* slots */
     const struct library_routine *routine; /* or NULL */
+    const struct routine_time *measured;   /* what the target says of it; or NULL */
     uint32_t least_time;                   /* of that routine, where the target's rows know more */
     uint32_t address, account;
     uint16_t word; /* its first */

@@ -215,6 +215,7 @@ struct timed_op finish_op(struct builder *builder, struct op_draft *draft)
 void push_op(struct builder *builder, struct op_draft *draft)
 {
     struct timed_op op = finish_op(builder, draft);
+    /* What a draft leaves at zero is an input that is at hand, and a result that is unread. */
     op.result = op.result == SLOT_AT_HAND ? SLOT_UNREAD : op.result;
     VECTOR_PUSH(builder->scratch, builder->ops, op);
     VECTOR_PUSH(builder->arena, builder->insns, builder->insn);

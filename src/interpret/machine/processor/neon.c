@@ -193,15 +193,11 @@ static struct value to_integer(struct machine *machine, uint32_t lane, unsigned 
                      result_type(machine).bits);
 }
 
-static struct value float_of(struct machine *machine, double number, uint32_t width)
-{
-    return float_from_double(machine->terms.scratch, float_format_of(float_type(width)), number);
-}
-
 static struct value fixed_point(struct machine *machine, uint32_t lane, unsigned op)
 {
     struct value value = lane_in(machine, 0, lane);
-    struct value scale = float_of(machine, ldexp(1, (int)operand(machine, 1).bits), value.width);
+    struct value scale =
+        float_constant(machine, ldexp(1, (int)operand(machine, 1).bits), value.width);
     if (op == OP_SITOFP || op == OP_UITOFP)
         return on_floats(machine, OP_FDIV, converted(machine, op, value, value.width), scale);
     return converted(machine, op, on_floats(machine, OP_FMUL, value, scale),
@@ -221,7 +217,7 @@ static struct value refine(struct machine *machine, uint32_t lane, unsigned is_r
 {
     struct value a = lane_in(machine, 0, lane), b = lane_in(machine, 1, lane);
     struct value_type type = float_type(a.width);
-    struct value start = float_of(machine, is_root ? 3 : 2, a.width);
+    struct value start = float_constant(machine, is_root ? 3 : 2, a.width);
     struct value step =
         operate(&machine->terms, lane_operation(OP_FMA, 0, type, type),
                 (struct value[3]){on_floats(machine, OP_FNEG, a, NO_VALUE), b, start});
@@ -229,7 +225,8 @@ static struct value refine(struct machine *machine, uint32_t lane, unsigned is_r
         binary(&machine->terms, PRIM_AND, compare_floats(machine, VARIANT_ORD, a, b),
                compare_floats(machine, VARIANT_UNO, step, step));
     step = choose(&machine->terms, is_invalid, start, step);
-    return is_root ? on_floats(machine, OP_FMUL, step, float_of(machine, 0.5, a.width)) : step;
+    return is_root ? on_floats(machine, OP_FMUL, step, float_constant(machine, 0.5, a.width))
+                   : step;
 }
 
 /* Eight bits of the result for the middle of the interval that the operand's first bits name. */
@@ -242,15 +239,15 @@ static struct value estimate(struct machine *machine, uint32_t lane, unsigned is
         concretize(machine, lane_in(machine, 0, lane), "a math function's argument");
     double number = float_to_double(float_format_of(float_type(value.width)), value);
     if (number == 0 || !isfinite(number) || (is_root && number < 0))
-        return float_of(machine, 1 / (is_root ? sqrt(number) : number), value.width);
+        return float_constant(machine, 1 / (is_root ? sqrt(number) : number), value.width);
     int exponent = 0;
     double fraction = frexp(fabs(number), &exponent), steps = is_root ? 256 : 512;
     double middle = (floor(fraction * steps) + 0.5) / steps;
     if (is_root && exponent % 2)
         middle /= 2, exponent++;
     double result = round(256 / (is_root ? sqrt(middle) : middle)) / 256;
-    return float_of(machine, copysign(ldexp(result, is_root ? -exponent / 2 : -exponent), number),
-                    value.width);
+    return float_constant(
+        machine, copysign(ldexp(result, is_root ? -exponent / 2 : -exponent), number), value.width);
 }
 
 enum layout { INTERLEAVED, IN_ORDER, REPEATED, ONE_LANE };

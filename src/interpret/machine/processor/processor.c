@@ -1,5 +1,6 @@
 #include "interpret/machine/processor/processor.h"
 
+#include "interpret/value/float.h"
 #include "support/strings.h"
 #include "target/scanner.h"
 
@@ -58,6 +59,11 @@ struct value narrowed(struct machine *machine, struct value wide, unsigned detai
     return extract(
         terms, on_integers(machine, OP_SMAX, on_integers(machine, OP_SMIN, wide, highest), lowest),
         0, width);
+}
+
+struct value float_constant(struct machine *machine, double number, uint32_t width)
+{
+    return float_from_double(machine->terms.scratch, float_format_of(float_type(width)), number);
 }
 
 struct value on_integers(struct machine *machine, unsigned op, struct value a, struct value b)

@@ -50,6 +50,7 @@ struct value lane_at(struct machine *machine, uint32_t operand, uint32_t first, 
 struct value sign_of(struct machine *machine, struct value value);
 /* A signed number as a lane of the result, saturated if the detail says so. */
 struct value narrowed(struct machine *machine, struct value wide, unsigned detail);
+struct value float_constant(struct machine *machine, double number, uint32_t width);
 /* An operation of the IR on integers, or on floats, of the first operand's width. */
 struct value on_integers(struct machine *machine, unsigned op, struct value a, struct value b);
 struct value on_floats(struct machine *machine, unsigned op, struct value a, struct value b);

@@ -12,11 +12,6 @@ static bool is_kept(uint32_t lane, unsigned detail)
     return lane && (detail & SCALAR);
 }
 
-static struct value constant(struct machine *machine, double number, uint32_t width)
-{
-    return float_from_double(machine->terms.scratch, float_format_of(float_type(width)), number);
-}
-
 /* Unless the first is strictly the lesser or the greater, it is the second, NaN or not. */
 static struct value extreme(struct machine *machine, uint32_t lane, unsigned detail)
 {
@@ -54,7 +49,7 @@ static struct value to_integer(struct machine *machine, uint32_t lane, unsigned 
 {
     uint32_t width = result_type(machine).bits;
     struct value whole = on_floats(machine, rounding, lane_in(machine, 0, lane), NO_VALUE);
-    struct value limit = constant(machine, (double)(UINT64_C(1) << (width - 1)), whole.width);
+    struct value limit = float_constant(machine, (double)(UINT64_C(1) << (width - 1)), whole.width);
     return choose(&machine->terms, compare_floats(machine, VARIANT_OLT, whole, limit),
                   converted(machine, OP_FPTOSI_SAT, whole, width),
                   known(UINT64_C(1) << (width - 1), width));
@@ -95,7 +90,7 @@ static struct value reciprocal(struct machine *machine, uint32_t lane, unsigned 
     note_assumption(machine, "estimates of reciprocals are exact");
     if ((detail & LOW_BYTE) == OP_SQRT)
         value = on_floats(machine, OP_SQRT, value, NO_VALUE);
-    return on_floats(machine, OP_FDIV, constant(machine, 1, value.width), value);
+    return on_floats(machine, OP_FDIV, float_constant(machine, 1, value.width), value);
 }
 
 static struct value dot_product(struct machine *machine, uint32_t lane, unsigned count)
