@@ -35,7 +35,7 @@ static uint32_t least_width(enum part_kind kind, const char *whole)
 /* Keeps both ends, since names and paths that are alike mostly differ at one of them. */
 static const char *cut_middle(struct arena *arena, const char *text, uint32_t width)
 {
-    if (terminal_width_of(text) <= width)
+    if (terminal_fits(text, width))
         return text;
     const char *end = text + strlen(text) - width / 2;
     while ((*end & 0xc0) == 0x80)
@@ -48,7 +48,7 @@ static const char *cut_middle(struct arena *arena, const char *text, uint32_t wi
 
 static const char *inner_folders(const char *path, uint32_t width)
 {
-    while (strchr(path, '/') && (terminal_width_of(path) > width || strstr(path, "../")))
+    while (strchr(path, '/') && (!terminal_fits(path, width) || strstr(path, "../")))
         path = strchr(path, '/') + 1;
     return path;
 }
@@ -56,7 +56,7 @@ static const char *inner_folders(const char *path, uint32_t width)
 static const char *first_items(struct arena *arena, const char *list, uint32_t width)
 {
     char *items = arena_copy_string(arena, list);
-    while (strrchr(items, ',') && terminal_width_of(items) > width)
+    while (strrchr(items, ',') && !terminal_fits(items, width))
         *strrchr(items, ',') = '\0';
     return items;
 }
@@ -64,7 +64,7 @@ static const char *first_items(struct arena *arena, const char *list, uint32_t w
 static const char *shorten(struct arena *arena, struct label_part part, const char *whole,
                            uint32_t width)
 {
-    if (terminal_width_of(whole) <= width)
+    if (terminal_fits(whole, width))
         return whole;
     if (part.kind == PART_PATH)
         return cut_middle(arena, inner_folders(whole, width), width);

@@ -7,23 +7,23 @@
 enum { HANGING_INDENT = 2, NARROWEST_LINE = 16 };
 
 /* An option stays with the word after it, which may be its value. */
-static size_t unbroken_length(const char *word)
+static bool is_option(const char *word, size_t length)
 {
-    size_t length = strcspn(word, " ");
-    bool is_option = has_prefix(word, "--") && word[length] && !strchr(",.;:", word[length - 1]);
-    return is_option ? length + 1 + strcspn(word + length + 1, " ") : length;
+    return has_prefix(word, "--") && !strchr(",.;:", word[length - 1]);
 }
 
 /* The bytes of the whole words that fit; 0 if the first does not. */
 static size_t words_within(const char *words, uint32_t room)
 {
     size_t most = terminal_bytes_within(words, room), length = 0;
-    while (words[length]) {
-        size_t start = length + strspn(words + length, " ");
-        size_t end = start + unbroken_length(words + start);
-        if (end > most)
-            break;
-        length = end;
+    if (!words[most])
+        return most;
+    for (size_t start = 0, at = 0; at <= most; at++) {
+        if (words[at] != ' ')
+            continue;
+        if (at > start && !is_option(words + start, at - start))
+            length = at;
+        start = at + 1;
     }
     return length;
 }

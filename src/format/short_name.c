@@ -89,7 +89,7 @@ static const char *abridge(struct arena *arena, const char *name, enum kept kept
 /* Drops outer scopes until the name fits, or none is left. */
 static const char *inner_scopes(const char *name, uint32_t width)
 {
-    while (terminal_width_of(name) > width) {
+    while (!terminal_fits(name, width)) {
         const char *next = strstr(name, "::");
         if (!next || memchr(name, ' ', (size_t)(next - name)))
             break;
@@ -101,15 +101,15 @@ static const char *inner_scopes(const char *name, uint32_t width)
 const char *short_name(struct arena *arena, const char *symbol, uint32_t width)
 {
     const char *whole = demangle(arena, symbol);
-    if (whole == symbol || terminal_width_of(whole) <= width)
+    if (whole == symbol || terminal_fits(whole, width))
         return inner_scopes(whole, width);
     const char *plain = demangle_without_result(arena, symbol);
-    if (terminal_width_of(plain) <= width)
+    if (terminal_fits(plain, width))
         return plain;
     const char *bare = abridge(arena, plain, KEEPS_NEITHER);
     const char *shorter =
         abridge(arena, plain, strstr(bare, "<>") ? KEEPS_ARGUMENTS : KEEPS_PARAMETERS);
-    return terminal_width_of(shorter) <= width ? shorter : inner_scopes(bare, width);
+    return terminal_fits(shorter, width) ? shorter : inner_scopes(bare, width);
 }
 
 const char *template_name(struct arena *arena, const char *symbol)

@@ -116,7 +116,7 @@ size_t terminal_bytes_within(const char *string, uint32_t width)
 
 void terminal_add_fitted(struct text *out, const char *string, uint32_t width)
 {
-    if (!string[terminal_bytes_within(string, width)]) {
+    if (terminal_fits(string, width)) {
         text_add(out, string);
         return;
     }

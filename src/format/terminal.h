@@ -23,10 +23,15 @@ void terminal_add_bytes(struct text *out, const char *bytes, size_t length);
 /* Keeps line breaks and tabs, for messages of several lines. */
 void terminal_add_lines(struct text *out, const char *string);
 
-/* These three take text that is safe already. */
+/* These take text that is safe already. */
 uint32_t terminal_width_of(const char *string);
 /* The length of its longest start that fits in `width` columns. */
 size_t terminal_bytes_within(const char *string, uint32_t width);
+/* It reads no further than that. */
+static inline bool terminal_fits(const char *string, uint32_t width)
+{
+    return !string[terminal_bytes_within(string, width)];
+}
 /* Cuts to `width` columns, with "..." at the end. */
 void terminal_add_fitted(struct text *out, const char *string, uint32_t width);
 
