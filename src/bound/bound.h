@@ -8,8 +8,8 @@
 #ifndef IRCOST_BOUND_BOUND_H
 #define IRCOST_BOUND_BOUND_H
 
-#include "bound/machine.h"
 #include "bound/range.h"
+#include "bound/time/machine.h"
 #include "image/image.h"
 #include "run/cycle_bound.h"
 #include "run/program.h"

@@ -202,12 +202,12 @@ bool follow_call(struct frame *frame, struct flow_state *state, ir_ref call);
 struct outcome follow_function(struct bounder *bounder, uint32_t global,
                                const struct abstract *arguments, uint32_t count);
 
-/* check.c */
+/* time/block.check.c */
 bool is_asm_callee(const struct ir_function *function, ir_ref callee);
 /* Adds an obstacle if it has no worst case. */
 void check_insn(struct frame *frame, ir_ref insn);
 
-/* time.c */
+/* time/block.c */
 /* Sets the obstacle if the block has code without a worst case, other than a call. */
 const struct block_time *time_of_block(struct frame *frame, uint32_t block);
 bool is_true_bound(const struct routine *routine);
@@ -215,7 +215,7 @@ bool is_true_bound(const struct routine *routine);
 void time_routines_by_machine(struct bounder *bounder, const struct routine *const *routines,
                               uint32_t count);
 
-/* operand_time.c */
+/* time/operands.c */
 /* Whether the IR has a shift for each loop that the back end has made of one. */
 bool explains_shift_loops(const struct ir_function *function, const struct machine_function *code);
 /* How much less than its block's time holds a division takes, on these operands. */
@@ -228,7 +228,7 @@ static inline bool is_division(enum opcode op)
     return op >= OP_UDIV && op <= OP_SREM;
 }
 
-/* library.c */
+/* time/library.c */
 /* Adds to the code's edges what the routines take that the back end calls by itself. */
 void add_library_times(struct frame *frame, struct machine_function *code);
 

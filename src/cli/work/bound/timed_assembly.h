@@ -3,7 +3,7 @@
 #ifndef IRCOST_CLI_WORK_BOUND_TIMED_ASSEMBLY_H
 #define IRCOST_CLI_WORK_BOUND_TIMED_ASSEMBLY_H
 
-#include "bound/machine.h"
+#include "bound/time/machine.h"
 #include "calibrate/compile/cycle_table.h"
 
 /* Its blocks are named as by write_with_named_blocks(). Start with {.arena}. */

@@ -2,9 +2,9 @@
  * drops, copies and merges blocks, so the code from one checkpoint to the next may stand for
  * several edges of the IR. Its time is then charged to the first of them, as far as the others do
  * not cover it. */
-#include "bound/machine.h"
+#include "bound/time/machine.h"
 
-#include "bound/leap.h"
+#include "bound/time/leap.h"
 #include "support/cost.h"
 
 /* How many checkpoints a way may pass, on either side, and still be matched. */

@@ -1,4 +1,4 @@
-#include "bound/leap.h"
+#include "bound/time/leap.h"
 
 #include "support/cost.h"
 

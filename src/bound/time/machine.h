@@ -1,8 +1,8 @@
 /* A function as the back end compiled it, and what that says of the IR's edges.
  *
  * The model foresees copies, spills and layout only on average, which is not enough for a bound. */
-#ifndef IRCOST_BOUND_MACHINE_H
-#define IRCOST_BOUND_MACHINE_H
+#ifndef IRCOST_BOUND_TIME_MACHINE_H
+#define IRCOST_BOUND_TIME_MACHINE_H
 
 #include "run/program.h"
 

@@ -1,9 +1,9 @@
 /* The longest ways through a graph from one stop to the next. Branches between two stops may be
  * many, as where each select has become one, so the ways are not taken one by one. */
-#ifndef IRCOST_BOUND_LEAP_H
-#define IRCOST_BOUND_LEAP_H
+#ifndef IRCOST_BOUND_TIME_LEAP_H
+#define IRCOST_BOUND_TIME_LEAP_H
 
-#include "bound/machine.h"
+#include "bound/time/machine.h"
 
 typedef VECTOR(struct machine_edge) leap_list;
 
