@@ -209,7 +209,8 @@ static int64_t choose_columns(const struct table *table, struct band band, uint3
 /* What is left, or lacking, goes to the columns of labels, the last first. */
 static void place_columns(const struct table *table, int64_t left)
 {
-    for (struct column *column = end_of_columns(table); column-- > table->columns.items;) {
+    for (uint32_t at = table->columns.count; at-- > 0;) {
+        struct column *column = &table->columns.items[at];
         if (!column->shown || !column->has_labels)
             continue;
         int64_t width =

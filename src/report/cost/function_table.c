@@ -252,7 +252,7 @@ static bool has_column(const struct summary *summary, uint32_t column)
     return false;
 }
 
-static void add_total(const struct writer *writer, const function_rows *rows, uint32_t shown)
+static void add_total(const struct writer *writer, const function_rows *rows)
 {
     bool by_measure = writer->style->ranking == RANK_BY_MEASURE;
     uint32_t count = 0;
@@ -275,8 +275,7 @@ static void add_total(const struct writer *writer, const function_rows *rows, ui
     for (uint32_t i = 0; i < rows->count; i++)
         if (rows->items[i].first != &rows->items[i].module->outside)
             count += rows->items[i].instances;
-    table_format(writer->table, "total of %u function%s%s", count, plural(count),
-                 shown < rows->count ? " (all: --top 0)" : "");
+    table_format(writer->table, "total of %u function%s", count, plural(count));
 }
 
 static const char *key_text(struct writer *writer, const struct summary_function *function)
@@ -296,6 +295,28 @@ static const char *key_text(struct writer *writer, const struct summary_function
     return text.chars;
 }
 
+/* Each level of loops without counts multiplies a figure, so past three it only ranks. */
+static bool only_ranks(const struct table_style *style, const struct summary_function *function)
+{
+    double elements = (double)style->assumed_elements, long_body = 100.0 * IRCOST_CYCLE;
+    return style->ranking == RANK_BY_CALL && function &&
+           (function->assumptions >> ASSUMES_TRIPS & 1) &&
+           (double)function->cycles_per_call > MAX(elements * elements * elements, 1e6) * long_body;
+}
+
+static void write_next_step(struct text *out, const struct table_style *style,
+                            const struct summary_function *first)
+{
+    text_add(out, "\n");
+    if (only_ranks(style, first))
+        paragraph(out, style->terminal.width,
+                  "Next: 'ircost run' times a real run, with its true counts.");
+    else
+        paragraph(out, style->terminal.width,
+                  "Next: add %s--explain to see each instruction's part.",
+                  style->groups ? "--function NAME " : "");
+}
+
 static void write_answer(struct text *out, struct writer *writer, const struct function_row *row)
 {
     if (!key_of(writer->style, row->on[0]))
@@ -303,6 +324,8 @@ static void write_answer(struct text *out, struct writer *writer, const struct f
     const char *cost =
         arena_format(writer->arena, " costs most%s%s: %s.", writer->columns > 1 ? " on " : "",
                      writer->style->titles[0], key_text(writer, row->on[0]));
+    if (only_ranks(writer->style, row->on[0]))
+        cost = " ranks first, but its cycles multiply the guessed counts of many loops.";
     paragraph_of_label(out, writer->style->terminal.width,
                        LABEL({PART_SYMBOL, name_of(row)}, {PART_WORDS, cost}));
 }
@@ -351,7 +374,9 @@ void write_function_table(struct text *out, const struct summary *summary,
         table_text_column(writer.table, "bound");
         table_optional(writer.table, 1);
     }
-    table_text_column(writer.table, "function");
+    table_text_column(writer.table, shown == rows.count ? "function"
+                                                        : arena_format(arena, "function (%u of %u)",
+                                                                       shown, rows.count));
     for (uint32_t i = 0; i < shown; i++) {
         if (by_measure)
             table_percent(writer.table, percent_of(order[i].key, whole));
@@ -362,17 +387,13 @@ void write_function_table(struct text *out, const struct summary *summary,
                 add_forecast(&writer, rows.items[order[i].index].on[column]);
         add_label(&writer, &rows.items[order[i].index]);
     }
-    add_total(&writer, &rows, shown);
+    add_total(&writer, &rows);
     if (shown)
         write_answer(out, &writer, &rows.items[order->index]);
     write_targets_used(out, summary, style->terminal.width);
     text_add(out, out->length ? "\n" : "");
     table_write(writer.table, out, style->terminal.width);
     write_legend(out, &writer);
-    if (shown && writer.columns == 1) {
-        text_add(out, "\n");
-        paragraph(out, style->terminal.width,
-                  "Next: add %s--explain to see each instruction's part.",
-                  style->groups ? "--function NAME " : "");
-    }
+    if (shown && writer.columns == 1)
+        write_next_step(out, style, rows.items[order->index].on[0]);
 }
