@@ -218,11 +218,7 @@ static const double *find_runs(const struct forecaster *caster)
 /* Of one iteration, without the one of each inner loop that its figure holds. */
 static double own_cycles(const struct analysis *analysis, uint32_t loop)
 {
-    const struct flow_loop *loops = analysis->flow->loops;
-    double time = (double)analysis->loops[loop].cycles;
-    for (uint32_t inner = loop + 1; inner < loops[loop].end; inner = loops[inner].end)
-        time -= (double)analysis->loops[inner].cycles * loops[inner].share / FLOW_CERTAIN;
-    return MAX(time, 0) / IRCOST_CYCLE;
+    return (double)analysis->loops[loop].own_cycles / IRCOST_CYCLE;
 }
 
 /* Of the loop's own blocks, in one iteration. */

@@ -1,5 +1,6 @@
 #include "summary/priced.h"
 
+#include "format/number.h"
 #include "ir/assembly.h"
 #include "support/strings.h"
 #include "target/callee.h"
@@ -16,6 +17,11 @@ const char *value_name(struct arena *arena, struct ir_name name)
 const char *block_name(struct arena *arena, const struct ir_function *function, uint32_t block)
 {
     return value_name(arena, function->blocks[block].name);
+}
+
+const char *loop_name(struct arena *arena, const struct flow *flow, uint32_t loop)
+{
+    return block_name(arena, flow->function, flow->loops[loop].header);
 }
 
 enum { LONGEST_TEMPLATE = 200 }; /* that a name quotes */
@@ -131,6 +137,14 @@ uint32_t loop_location(const struct flow *flow, uint32_t loop)
         if (has_line(function, insn))
             return function->insns[insn].location;
     return 0;
+}
+
+int64_t entered_percent(const struct flow *flow, uint32_t loop, uint32_t outer)
+{
+    int64_t percent = percent_of(1, 1);
+    for (; loop != outer; loop = flow->loops[loop].parent)
+        percent = percent * flow->loops[loop].share / FLOW_CERTAIN;
+    return percent;
 }
 
 ircost_cost overheads_of(const struct analysis *analysis)

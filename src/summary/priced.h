@@ -88,6 +88,8 @@ ircost_cost overheads_of(const struct analysis *analysis);
 /* Less the %; NULL for an instruction without a result. */
 const char *value_name(struct arena *arena, struct ir_name name);
 const char *block_name(struct arena *arena, const struct ir_function *function, uint32_t block);
+/* That of its header. */
+const char *loop_name(struct arena *arena, const struct flow *flow, uint32_t loop);
 /* Such as "udiv i512" or "llvm.x86.rdtsc". */
 const char *operation_name(struct arena *arena, const struct ir_function *function, ir_ref insn);
 /* The row's shape and types, such as "add(zext(a:U), b) i32 i8". */
@@ -104,6 +106,8 @@ struct source_place place_of(struct arena *arena, const struct ir_module *module
                              uint32_t location);
 /* The location of the branch that repeats the loop, or failing that of something in its header. */
 uint32_t loop_location(const struct flow *flow, uint32_t loop);
+/* In how many of an outer loop's iterations it is entered, in thousandths of a percent. */
+int64_t entered_percent(const struct flow *flow, uint32_t loop, uint32_t outer);
 
 /* An explanation also shows an overhead whose habits round to nothing. */
 bool lists_overhead(const struct analysis *analysis, enum overhead overhead,

@@ -83,14 +83,18 @@ enum loop_bound { BOUND_ISSUE, BOUND_PORT, BOUND_CHAIN, BOUND_SCHEDULE };
 
 /* One iteration in the steady state; inner loops count once. Times are thousandths of a cycle. */
 struct loop_cost {
-    int64_t cycles;
+    int64_t cycles;        /* its own, and the `in_parent` of each loop directly inside it */
+    int64_t in_parent;     /* those, by the share of its parent's iterations that enter it */
+    uint32_t longest_part; /* the loop whose own code takes most of them: itself, or an inner one */
+    bool has_calls;        /* whose bodies are not counted */
+    /* The rest is of its own code, without its inner loops. */
+    int64_t own_cycles;
     enum loop_bound bound;
     int64_t issue, pressure, chain; /* the three lower bounds */
     uint64_t busiest_ports;         /* those that set `pressure` */
     const int64_t *port_times;      /* for each of the target's ports */
     uint32_t chain_length;
     const ir_ref *chain_insns; /* in order */
-    bool has_calls;            /* whose bodies are not counted */
 };
 
 struct analysis {

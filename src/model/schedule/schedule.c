@@ -149,7 +149,7 @@ static bool has_calls(const struct body *body)
 
 /* Overheads are averages over whole functions. An innermost loop without calls has first pick of
  * the registers, and so pays only for the copies that it cannot avoid. */
-static int64_t *schedule_own_code(struct body *body, struct arena *scratch, struct loop_cost *cost)
+static void schedule_own_code(struct body *body, struct arena *scratch, struct loop_cost *cost)
 {
     const struct target *target = body->lowering->model->target;
     cost->has_calls = has_calls(body);
@@ -177,39 +177,25 @@ static int64_t *schedule_own_code(struct body *body, struct arena *scratch, stru
                  BOUND_SCHEDULE);
     else if (tight && body->lowering->flow->loops[body->loop].block_count == 1)
         raise_to_window(body, scratch, &load, cost);
-    cost->cycles = saturating_add(cost->cycles, target->loop_branch);
-    return port_times;
+    cost->own_cycles = cost->cycles = saturating_add(cost->cycles, target->loop_branch);
 }
 
-static int64_t part_of(int64_t time, uint32_t share)
-{
-    return saturating_multiply(time, share) / FLOW_CERTAIN;
-}
-
-/* The bound of whichever part takes longest stands for the whole. */
-static void add_inner_loops(const struct lowering *lowering, uint32_t loop, int64_t *port_times)
+static void add_inner_loops(const struct lowering *lowering, uint32_t loop)
 {
     const struct flow *flow = lowering->flow;
     struct loop_cost *cost = &lowering->analysis->loops[loop];
-    int64_t longest = cost->cycles;
+    int64_t longest = cost->own_cycles;
+    cost->longest_part = loop;
     for (uint32_t inner = loop + 1; inner < flow->loops[loop].end; inner = flow->loops[inner].end) {
-        const struct loop_cost *part = &lowering->analysis->loops[inner];
-        uint32_t share = flow->loops[inner].share;
-        cost->cycles = saturating_add(cost->cycles, part_of(part->cycles, share));
-        cost->issue = saturating_add(cost->issue, part_of(part->issue, share));
+        struct loop_cost *part = &lowering->analysis->loops[inner];
+        part->in_parent =
+            saturating_multiply(part->cycles, flow->loops[inner].share) / FLOW_CERTAIN;
+        cost->cycles = saturating_add(cost->cycles, part->in_parent);
         cost->has_calls |= part->has_calls;
-        for (uint32_t port = 0; port < lowering->model->target->port_count; port++)
-            port_times[port] =
-                saturating_add(port_times[port], part_of(part->port_times[port], share));
-        if (part_of(part->cycles, share) <= longest)
-            continue;
-        longest = part_of(part->cycles, share);
-        cost->bound = part->bound;
-        cost->pressure = part_of(part->pressure, share);
-        cost->busiest_ports = part->busiest_ports;
-        cost->chain = part_of(part->chain, share);
-        cost->chain_length = part->chain_length;
-        cost->chain_insns = part->chain_insns;
+        if (part->in_parent > longest) {
+            longest = part->in_parent;
+            cost->longest_part = part->longest_part;
+        }
     }
 }
 
@@ -228,8 +214,8 @@ void schedule_loops(struct lowering *lowering)
     struct arena *scratch = arena_new_child(lowering->arena);
     for (uint32_t loop = flow->loop_count; loop-- > 0;) {
         body_build(&body, scratch, loop);
-        add_inner_loops(lowering, loop,
-                        schedule_own_code(&body, scratch, &lowering->analysis->loops[loop]));
+        schedule_own_code(&body, scratch, &lowering->analysis->loops[loop]);
+        add_inner_loops(lowering, loop);
         arena_reset(scratch);
     }
     arena_free(scratch);

@@ -45,6 +45,26 @@ static void put_identity(const struct writer *writer, ir_ref insn)
     json_put_string(writer->json, "text", writer->priced->text[insn]);
 }
 
+static const char *header_of(const struct writer *writer, uint32_t loop)
+{
+    return loop_name(writer->arena, writer->analysis->flow, loop);
+}
+
+static void put_loop_parts(const struct writer *writer, uint32_t index)
+{
+    struct json *json = writer->json;
+    const struct flow_loop *loops = writer->analysis->flow->loops;
+    json_put_thousandths(json, "own_cycles", writer->analysis->loops[index].own_cycles);
+    json_begin_array(json, "inner_loops");
+    for (uint32_t inner = index + 1; inner < loops[index].end; inner = loops[inner].end) {
+        json_begin_object(json, NULL);
+        json_put_string(json, "header", header_of(writer, inner));
+        json_put_thousandths(json, "cycles", writer->analysis->loops[inner].in_parent);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 static void put_loop_bounds(const struct writer *writer, const struct loop_cost *cost)
 {
     struct json *json = writer->json;
@@ -95,9 +115,7 @@ static void put_loop_forecast(const struct writer *writer, uint32_t index)
     json_put_thousandths(json, "trips", loop->trips);
     json_put_string(json, "trips_from", basis_name(loop->basis));
     if (loop->main != index)
-        json_put_string(json, "remainder_of",
-                        block_name(writer->arena, writer->function,
-                                   writer->analysis->flow->loops[loop->main].header));
+        json_put_string(json, "remainder_of", header_of(writer, loop->main));
     json_begin_array(json, "marks");
     for (unsigned mark = 0; mark < MARK_COUNT; mark++)
         if (loop->marks >> mark & 1)
@@ -110,8 +128,7 @@ static void put_hot_loop(const struct writer *writer)
     const struct forecast *forecast = writer->priced->forecast;
     if (!forecast || forecast->hot_loop == IR_NONE)
         return;
-    uint32_t header = writer->analysis->flow->loops[forecast->hot_loop].header;
-    json_put_string(writer->json, "hot_loop", block_name(writer->arena, writer->function, header));
+    json_put_string(writer->json, "hot_loop", header_of(writer, forecast->hot_loop));
     json_put_thousandths(writer->json, "cycles_per_element",
                          forecast->loops[forecast->hot_loop].cycles_per_element);
 }
@@ -133,15 +150,20 @@ static void put_loop(const struct writer *writer, uint32_t index, const uint32_t
     struct json *json = writer->json;
     const struct flow *flow = writer->analysis->flow;
     const struct loop_cost *cost = &writer->analysis->loops[index];
+    const struct loop_cost *part = &writer->analysis->loops[cost->longest_part];
     json_begin_object(json, NULL);
-    json_put_string(json, "header",
-                    block_name(writer->arena, writer->function, flow->loops[index].header));
+    json_put_string(json, "header", header_of(writer, index));
     json_put_thousandths(json, "cycles_per_iteration", cost->cycles);
-    json_put_string(json, "bound", bound_name(cost->bound));
-    if (cost->bound == BOUND_PORT)
+    json_put_string(json, "bound", bound_name(part->bound));
+    if (part != cost) {
+        json_put_string(json, "bound_in", header_of(writer, cost->longest_part));
+        json_put_thousandths(json, "entered_percent",
+                             entered_percent(flow, cost->longest_part, index));
+    }
+    if (part->bound == BOUND_PORT)
         json_put_string(
             json, "port",
-            ports_name(writer->arena, priced_target(writer->priced), cost->busiest_ports));
+            ports_name(writer->arena, priced_target(writer->priced), part->busiest_ports));
     json_put_integer(json, "depth", flow->loops[index].depth);
     json_put_boolean(json, "has_calls", cost->has_calls);
     if (unknown)
@@ -149,8 +171,10 @@ static void put_loop(const struct writer *writer, uint32_t index, const uint32_t
     if (writer->priced->forecast)
         put_loop_forecast(writer, index);
     put_place(writer, loop_location(flow, index));
-    if (writer->detail >= DETAIL_LOOPS)
-        put_loop_bounds(writer, cost);
+    if (writer->detail >= DETAIL_LOOPS) {
+        put_loop_parts(writer, index);
+        put_loop_bounds(writer, part);
+    }
     json_end_object(json);
 }
 
@@ -182,9 +206,7 @@ static void put_block(const struct writer *writer, uint32_t index)
     json_begin_object(json, NULL);
     json_put_string(json, "name", block_name(writer->arena, writer->function, index));
     if (flow->blocks[index].loop != IR_NONE)
-        json_put_string(json, "loop",
-                        block_name(writer->arena, writer->function,
-                                   flow->loops[flow->blocks[index].loop].header));
+        json_put_string(json, "loop", header_of(writer, flow->blocks[index].loop));
     json_put_cost(json, &writer->analysis->blocks[index].cost);
     json_begin_array(json, "instructions");
     for (ir_ref insn = block->first; insn < block->end; insn++) {

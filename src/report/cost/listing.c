@@ -83,7 +83,7 @@ static void add_block(const struct listing *listing, uint32_t index, enum cost_d
     else
         table_format(listing->table, "%s:  ; in loop %%%s",
                      block_name(listing->arena, listing->function, index),
-                     block_name(listing->arena, listing->function, flow->loops[loop].header));
+                     loop_name(listing->arena, flow, loop));
     for (ir_ref insn = block->first; insn < block->end; insn++) {
         add_cost(listing->table, &listing->analysis->insns[insn].cost);
         table_format(listing->table, "  %s%s", listing->priced->text[insn],
@@ -167,8 +167,7 @@ static void write_forecast(struct text *out, const struct listing *listing, uint
                 index == forecast->hot_loop ? "; the hot loop" : "");
     if (loop->main != index)
         text_format(&line, "; a remainder of %%%s",
-                    block_name(listing->arena, listing->function,
-                               listing->analysis->flow->loops[loop->main].header));
+                    loop_name(listing->arena, listing->analysis->flow, loop->main));
     paragraph(out, listing->width, "    %s", line.chars);
     for (unsigned mark = 0; mark < MARK_COUNT; mark++)
         if (loop->marks >> mark & 1)
@@ -179,15 +178,25 @@ static void write_loop(struct text *out, const struct listing *listing, uint32_t
                        enum cost_detail detail)
 {
     const struct flow *flow = listing->analysis->flow;
-    const struct loop_cost *cost = &listing->analysis->loops[index];
+    const struct loop_cost *whole = &listing->analysis->loops[index];
+    const struct loop_cost *cost = &listing->analysis->loops[whole->longest_part];
     struct text line = {.arena = listing->arena};
-    text_add(&line, block_name(listing->arena, listing->function, flow->loops[index].header));
+    text_add(&line, loop_name(listing->arena, flow, index));
     struct source_place place =
         place_of(listing->arena, listing->function->module, loop_location(flow, index));
     if (place.file)
         text_format(&line, " (line %u)", place.line);
-    add_cycles(&line, ": ", cost->cycles);
-    text_format(&line, " cycles per iteration, bound by %s", bound_name(cost->bound));
+    add_cycles(&line, ": ", whole->cycles);
+    text_add(&line, " cycles per iteration");
+    if (cost != whole) {
+        text_format(&line, "; its longest part is loop %%%s, which ",
+                    loop_name(listing->arena, flow, whole->longest_part));
+        text_add_rounded(&line, entered_percent(flow, whole->longest_part, index), 1);
+        add_cycles(&line, "% of them enter and whose own code takes ", cost->own_cycles);
+    } else if (!flow_is_innermost(flow, index)) {
+        add_cycles(&line, "; its own code takes ", cost->own_cycles);
+    }
+    text_format(&line, ", bound by %s", bound_name(cost->bound));
     if (cost->bound == BOUND_PORT)
         text_format(
             &line, " %s",
@@ -196,7 +205,7 @@ static void write_loop(struct text *out, const struct listing *listing, uint32_t
     add_cycles(&line, ", ports ", cost->pressure);
     add_cycles(&line, ", chain ", cost->chain);
     paragraph(out, listing->width, "  loop %%%s)%s", line.chars,
-              cost->has_calls ? ", plus what it calls" : "");
+              whole->has_calls ? ", plus what it calls" : "");
     if (detail == DETAIL_EXPLAINED)
         write_ports(out, listing, cost);
     bool shows_chain = detail == DETAIL_EXPLAINED || cost->bound == BOUND_CHAIN;
