@@ -48,11 +48,10 @@ static void open_thread(struct reader *reader, struct thread *thread)
             (uint32_t)channel->callees[at].global;
     *thread = (struct thread){.arena = arena_new_child(reader->arena)};
     thread->timelines = ARENA_ARRAY(thread->arena, struct timeline *, request->program_count);
+    struct timeline_options options = request->options;
+    options.callees = &reader->callees;
     for (uint32_t at = 0; at < request->program_count; at++)
-        thread->timelines[at] =
-            timeline_new(thread->arena, request->programs[at],
-                         (struct timeline_options){request->region_roles, &reader->callees,
-                                                   !request->times_all});
+        thread->timelines[at] = timeline_new(thread->arena, request->programs[at], options);
 }
 
 static ircost_status read_chunk(struct reader *reader, uint32_t ring)

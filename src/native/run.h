@@ -13,8 +13,7 @@ struct native_request {
     /* One for each processor, all of the one module. */
     struct timed_program *const *programs;
     uint32_t program_count;
-    const uint8_t *region_roles; /* as in struct timeline_options */
-    bool times_all;              /* with no sampling */
+    struct timeline_options options; /* without `callees` */
     /* Asked several times a second, with the IR instructions so far. A reason ends the run. */
     const char *(*must_stop)(void *context, uint64_t steps);
     void *context;

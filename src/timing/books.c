@@ -123,6 +123,7 @@ void books_add(struct books *sum, const struct books *part)
         sum->functions[global].inclusive += part->functions[global].inclusive;
         sum->functions[global].repriced += part->functions[global].repriced;
     }
+    contexts_add(sum->arena, &sum->contexts, &part->contexts);
     stack_peak_join(&sum->stack, &part->stack);
     sum->timed_steps += part->timed_steps;
     sum->skipped_steps += part->skipped_steps;

@@ -7,6 +7,7 @@
 #define IRCOST_TIMING_BOOKS_H
 
 #include "timing/code/code.h"
+#include "timing/context.h"
 
 /* For each segment. */
 struct tally {
@@ -42,6 +43,7 @@ struct books {
     VECTOR(struct call_tally) calls;
     struct map call_numbers;
     struct function_tally *functions; /* by global */
+    struct contexts contexts;         /* if the timeline keeps them */
     struct stack_peak stack;
     uint64_t timed_steps, skipped_steps;
     int64_t last_gap; /* what it was charged */

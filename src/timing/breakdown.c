@@ -203,6 +203,49 @@ static void add_call(struct sorter *sorter, const struct call_tally *call)
     share->inclusive += call->inclusive;
 }
 
+/* What a function's contexts have still to share. */
+struct remainder {
+    int64_t cycles, time;
+};
+
+/* A stall can outlast a call or a return, so the clock tells only how a function's own cycles are
+ * split among its contexts. */
+static void add_stacks(struct sorter *sorter)
+{
+    const struct contexts *contexts = &sorter->books->contexts;
+    const struct ir_module *module = sorter->timed->program->module;
+    struct breakdown *made = sorter->made;
+    struct remainder *left = ARENA_ARRAY(sorter->arena, struct remainder, module->globals.count);
+    for (uint32_t at = 0; at < contexts->list.count; at++) {
+        const struct context *context = &contexts->list.items[at];
+        struct stack_share stack = {.parent = context->parent, .calls = context->calls};
+        if (context->function != IR_NONE) {
+            stack.function = module->globals.items[context->function].name;
+            left[context->function].time += context->time;
+            left[context->function].cycles = spent_total(
+                &share_with_key(&made->of[SHARE_FUNCTION], hash_string(stack.function))->spent);
+        }
+        VECTOR_PUSH(sorter->arena, made->stacks, stack);
+    }
+    for (uint32_t at = contexts->list.count; at-- > 0;) {
+        const struct context *context = &contexts->list.items[at];
+        struct stack_share *stack = &made->stacks.items[at];
+        if (stack->function) {
+            struct remainder *rest = &left[context->function];
+            stack->self =
+                context->time < rest->time
+                    ? (int64_t)((double)context->time / (double)rest->time * (double)rest->cycles)
+                    : rest->cycles;
+            rest->cycles -= stack->self;
+            rest->time -= context->time;
+        }
+        stack->inclusive = saturating_add(stack->inclusive, stack->self);
+        if (stack->parent != IR_NONE)
+            made->stacks.items[stack->parent].inclusive =
+                saturating_add(made->stacks.items[stack->parent].inclusive, stack->inclusive);
+    }
+}
+
 static int by_cycles(const void *first, const void *second)
 {
     const struct share *a = first, *b = second;
@@ -247,6 +290,8 @@ struct breakdown break_down(struct arena *arena, const struct books *books)
             add_function(&sorter, books->timed->functions[global]);
     for (uint32_t number = 0; number < books->calls.count; number++)
         add_call(&sorter, &books->calls.items[number]);
+    if (books->contexts.list.count)
+        add_stacks(&sorter);
     for (unsigned kind = 0; kind < SHARE_KINDS; kind++)
         rank_shares(arena, &made.of[kind]);
     made.cost.of[METRIC_CYCLES] = spent_total(&made.spent);

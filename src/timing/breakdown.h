@@ -33,11 +33,20 @@ struct shares {
     struct map numbers;        /* by key */
 };
 
+/* One calling context. Those of a function share its own cycles exactly. */
+struct stack_share {
+    uint32_t parent;      /* which comes before it; or IR_NONE */
+    const char *function; /* NULL stands for the callers that were cut; see context.h */
+    uint64_t calls;
+    int64_t self, inclusive;
+};
+
 struct breakdown {
     struct spent spent;
     struct path_cost cost;
     struct shares of[SHARE_KINDS];
-    struct stack_peak stack; /* of the deepest thread, inside the region or not */
+    VECTOR(struct stack_share) stacks; /* if the timeline kept contexts */
+    struct stack_peak stack;           /* of the deepest thread, inside the region or not */
     bool has_exact_frames;
     uint64_t timed_steps, skipped_steps;
     int64_t error; /* that sampling may have caused: two standard deviations */

@@ -139,8 +139,32 @@ static enum region_role role_of(const struct timeline *timeline, uint32_t global
     return roles ? (enum region_role)roles[global] : REGION_NONE;
 }
 
+/* Before the top frame changes. */
+static void charge_context(struct timeline *timeline)
+{
+    int64_t clock = timeline_clock(timeline);
+    if (top_of(timeline))
+        timeline->books.contexts.list.items[top_of(timeline)->context].time +=
+            clock - timeline->context_clock;
+    timeline->context_clock = clock;
+}
+
+/* For a frame that is about to be pushed. */
+static void enter_context(struct timeline *timeline, struct timed_frame *frame)
+{
+    struct contexts *contexts = &timeline->books.contexts;
+    uint32_t below = timeline->frames.count - (frame->tail_calls > MOST_TAIL_CALLS);
+    charge_context(timeline);
+    frame->context = context_of(timeline->arena, contexts,
+                                below ? timeline->frames.items[below - 1].context : IR_NONE,
+                                frame->function->global);
+    contexts->list.items[frame->context].calls += timeline->counts;
+}
+
 static void pop_frame(struct timeline *timeline)
 {
+    if (timeline->options.keeps_contexts)
+        charge_context(timeline);
     const struct timed_frame *frame = &timeline->frames.items[--timeline->frames.count];
     struct function_tally *tally = &timeline->books.functions[frame->function->global];
     timeline->saves.count = MIN(timeline->saves.count, frame->first_save);
@@ -189,6 +213,8 @@ static struct timed_frame *push_frame(struct timeline *timeline,
         .call_number = count_call(timeline, caller, function->global),
         .entered = timeline_clock(timeline),
         .tail_calls = caller && caller->leaves ? caller->tail_calls + 1 : 0};
+    if (timeline->options.keeps_contexts)
+        enter_context(timeline, &frame);
     stack_enter(timeline, caller, &frame);
     size_t end = (size_t)frame.first_slot + function->slot_count;
     VECTOR_RESERVE(timeline->arena, timeline->slots, end);

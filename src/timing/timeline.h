@@ -17,14 +17,14 @@ struct timeline_options {
     const uint8_t *region_roles; /* by global; NULL to count everything */
     /* From the words of indirect calls to globals. With NULL, those words are the globals. */
     const struct map *callees;
-    bool samples;
+    bool samples, keeps_contexts;
 };
 
 struct timed_frame {
     const struct timed_function *function;
     const struct timed_segment *last; /* that ran; NULL if its branch is not to be timed */
     const struct timed_call *call;    /* that it waits in, or NULL */
-    uint32_t first_slot, call_number;
+    uint32_t first_slot, call_number, context;
     int64_t entered;     /* by the clock */
     uint32_t tail_calls; /* in a row, that led to it */
     bool leaves;         /* by that call, as a tail call */
@@ -50,7 +50,8 @@ struct timeline {
     bool decided;
     /* The clock is the core's, plus this, while the region is counted; else this alone. */
     int64_t clock_base;
-    int64_t repriced; /* what the run has shown that the sums of its rows are off by */
+    int64_t context_clock; /* when the top frame last changed */
+    int64_t repriced;      /* what the run has shown that the sums of its rows are off by */
     uint32_t region_depth;
     bool marked, counts, skipping;
     int64_t steps_left;    /* of the window or the gap */

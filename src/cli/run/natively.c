@@ -79,8 +79,7 @@ enum exit_status run_natively(struct run_job *job)
                                      .output = STDOUT_FILENO,
                                      .programs = programs,
                                      .program_count = count,
-                                     .region_roles = job->options.region_roles,
-                                     .times_all = !job->options.samples,
+                                     .options = job->options,
                                      .must_stop = must_stop,
                                      .context = job};
     CLI_TRY(build(job, &request.executable));
