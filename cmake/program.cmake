@@ -14,7 +14,7 @@ list(JOIN commands "" commands)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/commands.def CONTENT "${commands}")
 
 add_library(ircost_program STATIC ${program_sources})
-file(GLOB page_files CONFIGURE_DEPENDS src/format/page/* src/report/*/*.js)
+file(GLOB page_files CONFIGURE_DEPENDS src/format/page/* src/report/*/*page/*)
 ircost_embed(ircost_program page_files ${PROJECT_SOURCE_DIR}/src ${page_files})
 target_compile_definitions(ircost_program PUBLIC IRCOST_VERSION_STRING="${PROJECT_VERSION}"
                                                  IRCOST_HAVE_Z3=${IRCOST_HAVE_Z3})

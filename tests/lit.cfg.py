@@ -54,7 +54,11 @@ if shutil.which("rustc"):
     config.available_features.add("rustc")
     config.environment["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME",
                                                        os.path.expanduser("~/.rustup"))
-if shutil.which("chromium"):
+if shutil.which("chromedriver"):
     config.available_features.add("chromium")
+flamegraph = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
+if os.path.exists(flamegraph):
+    config.available_features.add("flamegraph")
+config.substitutions.append(("%flamegraph", flamegraph))
 if platform.machine() == "x86_64":
     config.available_features.add("x86-64-host")

@@ -311,32 +311,54 @@ const char *shortfall_advice(struct arena *arena, const struct depths *depths,
     return arena_format(arena, "%s; give its depth with --given '%s:stack=BYTES'", text, name);
 }
 
+static enum link_kind kind_of_link(const struct depths *depths, uint32_t node)
+{
+    const struct depth *depth = &depths->of[node];
+    if (given(&depths->image->nodes[node], GIVEN_STACK) >= 0)
+        return LINK_GIVEN;
+    if (depth->shortfall == SHORT_OF_CALLEE && depth->cause == node)
+        return LINK_UNKNOWN;
+    return depth->next != NO_NODE && depth->by_tail_call ? LINK_JUMPS : LINK_FRAME;
+}
+
+chain_links chain_of(struct arena *arena, const struct depths *depths, uint32_t node, uint32_t most)
+{
+    chain_links links = {0};
+    for (bool indirect = false; node != NO_NODE;) {
+        bool is_rest = links.count == most;
+        struct chain_link link = {node, is_rest ? LINK_REST : kind_of_link(depths, node), indirect,
+                                  depths->of[node].bytes};
+        node = is_rest ? NO_NODE : deepest_callee(depths, node, &indirect);
+        link.bytes -= node == NO_NODE ? 0 : depths->of[node].bytes;
+        VECTOR_PUSH(arena, links, link);
+    }
+    return links;
+}
+
+const char *link_kind_name(enum link_kind kind)
+{
+    static const char *const names[] = {"frame", "given", "unknown", "jumps", "rest"};
+    return names[kind];
+}
+
 const char *chain_text(struct arena *arena, const struct depths *depths, uint32_t node)
 {
     struct text chain = {.arena = arena};
     if (entry_bytes(depths, node))
         text_format(&chain, "interrupt %" PRId64 " > ", entry_bytes(depths, node));
-    bool indirect = false;
-    for (uint32_t shown = 0; node != NO_NODE; shown++) {
-        const struct depth *depth = &depths->of[node];
-        const struct node *at = &depths->image->nodes[node];
-        if (shown == MOST_LINKS_SHOWN) {
-            text_format(&chain, " > %" PRId64 " more", depth->bytes);
+    chain_links links = chain_of(arena, depths, node, MOST_LINKS_SHOWN);
+    for (const struct chain_link *link = links.items; link < links.items + links.count; link++) {
+        if (link->kind == LINK_REST) {
+            text_format(&chain, " > %" PRId64 " more", link->bytes);
             break;
         }
-        text_format(&chain, "%s%s%s ", shown ? " > " : "", indirect ? "*" : "",
-                    name_of(arena, depths, node));
-        if (given(at, GIVEN_STACK) >= 0)
-            text_format(&chain, "%" PRId64 " (given)", depth->bytes);
-        else if (depth->shortfall == SHORT_OF_CALLEE && depth->cause == node)
-            text_add(&chain, "?");
-        else if (depth->next == NO_NODE)
-            text_add_integer(&chain, depth->bytes);
-        else if (depth->by_tail_call)
-            text_add(&chain, "(jumps)");
+        text_format(&chain, "%s%s%s ", link > links.items ? " > " : "", link->indirect ? "*" : "",
+                    name_of(arena, depths, link->node));
+        if (link->kind == LINK_UNKNOWN || link->kind == LINK_JUMPS)
+            text_add(&chain, link->kind == LINK_UNKNOWN ? "?" : "(jumps)");
         else
-            text_add_integer(&chain, depth->bytes - depths->of[depth->next].bytes);
-        node = deepest_callee(depths, node, &indirect);
+            text_format(&chain, "%" PRId64 "%s", link->bytes,
+                        link->kind == LINK_GIVEN ? " (given)" : "");
     }
     return text_string(&chain);
 }

@@ -55,6 +55,28 @@ const char *shortfall_text(struct arena *arena, const struct depths *depths,
 /* The same, and the option that would settle it. */
 const char *shortfall_advice(struct arena *arena, const struct depths *depths,
                              const struct depth *depth);
+
+enum link_kind {
+    LINK_FRAME,
+    LINK_GIVEN,   /* the user gave its depth, with its callees' */
+    LINK_UNKNOWN, /* it has no code here */
+    LINK_JUMPS,   /* its frame has gone before the next is made */
+    LINK_REST     /* it stands for the end of a long chain */
+};
+
+struct chain_link {
+    uint32_t node;
+    enum link_kind kind;
+    bool indirect; /* it is called through a pointer */
+    int64_t bytes; /* that it adds to the depth */
+};
+
+typedef VECTOR(struct chain_link) chain_links;
+
+/* The node's deepest chain, without an interrupt's entry. After `most` links, one is the rest. */
+chain_links chain_of(struct arena *arena, const struct depths *depths, uint32_t node,
+                     uint32_t most);
+const char *link_kind_name(enum link_kind kind);
 /* Such as "interrupt 36 > on_tick 8 > crc 16". A long one is cut short. */
 const char *chain_text(struct arena *arena, const struct depths *depths, uint32_t node);
 

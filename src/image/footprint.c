@@ -85,14 +85,18 @@ static void add_libraries(const struct image *image, enum figures figures,
         if (!node->kept || node->symbol->kind != SYMBOL_EXTERNAL)
             continue;
         add(&footprint->libraries[REGION_RAM], MAX(given(node, GIVEN_RAM), 0));
-        if (given(node, GIVEN_FLASH) >= 0)
-            add(&footprint->libraries[REGION_FLASH], given(node, GIVEN_FLASH));
+        int64_t flash = given(node, GIVEN_FLASH);
+        if (flash >= 0)
+            add(&footprint->libraries[REGION_FLASH], flash);
         else if (called[at] && (!image->has_entries || node->symbol->bytes < 0))
             VECTOR_PUSH(image->arena, footprint->unsized, at);
         else if (called[at]) {
-            add(&shipped, node->symbol->bytes - node->symbol->library_ram);
+            flash = node->symbol->bytes - node->symbol->library_ram;
+            add(&shipped, flash);
             shipped_ram = MAX(shipped_ram, node->symbol->library_ram);
         }
+        if (flash > 0)
+            VECTOR_PUSH(image->arena, footprint->routines, (struct library_share){at, flash});
     }
     if (figures == FIGURES_LEAST)
         return;

@@ -17,16 +17,29 @@ enum region { REGION_FLASH, REGION_RAM, REGIONS };
 
 typedef VECTOR(uint32_t) node_numbers;
 
+/* A library routine's part of an image. */
+struct library_share {
+    uint32_t node;
+    int64_t flash;
+};
+
 struct footprint {
     int64_t sections[SYMBOL_BSS + 1]; /* of the files */
     int64_t libraries[REGIONS];
-    int64_t bytes[REGIONS];       /* all of those */
-    int64_t dropped[REGIONS];     /* and what the entries do not reach */
+    VECTOR(struct library_share) routines; /* whose code is in that */
+    int64_t bytes[REGIONS];                /* all of those */
+    int64_t dropped[REGIONS];              /* and what the entries do not reach */
     node_numbers unsized;         /* functions that are needed, and have neither code nor a size */
     const struct unit *estimated; /* one with code that has only the model's size; or NULL */
 };
 
 struct footprint find_footprint(const struct image *image, enum figures figures);
+
+/* Whether flash and RAM are only lower bounds. */
+static inline bool lacks_code(const struct image *image, const struct footprint *footprint)
+{
+    return footprint->unsized.count && image->has_entries;
+}
 
 int64_t symbol_bytes(const struct symbol *symbol, enum figures figures);
 bool takes_region(unsigned kind, enum region region);

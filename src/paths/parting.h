@@ -3,6 +3,7 @@
 #define IRCOST_PATHS_PARTING_H
 
 #include "paths/replay.h"
+#include "timing/trace.h"
 
 /* Replays both of its paths, and fills in the rest but for `lines`. */
 ircost_status find_parting(struct replayer *replayer, struct comparison *comparison,
@@ -12,5 +13,9 @@ ircost_status find_parting(struct replayer *replayer, struct comparison *compari
  * leaves *contrast alone if they cost the same. */
 ircost_status find_contrast(struct replayer *replayer, const struct path_set *set,
                             const struct comparison **contrast, ircost_error *error);
+
+/* Replays the first few of the paths, and as many more as take a second or so. */
+ircost_status trace_paths(struct replayer *replayer, path_list paths, trace_list *traces,
+                          ircost_error *error);
 
 #endif

@@ -216,7 +216,8 @@ ircost_status replay_in(struct replayer *replayer, struct arena *arena, const st
         replayer->recording.timeline =
             timeline_new(machine->arena, timed_program_of(machine->program, entry),
                          (struct timeline_options){0});
-    if (!replayer->checkpoint && replayer->recording.steps_at_input >= CHECKPOINT_STEPS)
+    if (!replayer->checkpoint && !replayer->recording.keeps_sequence &&
+        replayer->recording.steps_at_input >= CHECKPOINT_STEPS)
         take_checkpoint(replayer, &replayer->last_feed);
     struct state *state = record(replayer, feed);
     replayer->last_feed = (struct feed){.argument_count = feed->argument_count,

@@ -5,9 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Calls further out than this are not credited, which keeps deep inlining linear. */
-enum { DEEPEST_INLINING = 64 };
-
 static uint32_t file_number(struct line_table *table, const char *file)
 {
     uint32_t *number = map_slot(table->arena, &table->file_by_name, hash_string(file));
@@ -18,11 +15,20 @@ static uint32_t file_number(struct line_table *table, const char *file)
     return *number;
 }
 
+static uint64_t place_key(uint32_t file, uint32_t number)
+{
+    return (uint64_t)file << 32 | number;
+}
+
+uint32_t line_place(const struct line_table *table, uint32_t file, uint32_t number)
+{
+    return map_get(&table->line_by_place, place_key(file, number));
+}
+
 struct line *line_at(struct line_table *table, const char *file, uint32_t number)
 {
     struct line line = {.file = file_number(table, file), .number = number};
-    uint32_t *place =
-        map_slot(table->arena, &table->line_by_place, (uint64_t)line.file << 32 | number);
+    uint32_t *place = map_slot(table->arena, &table->line_by_place, place_key(line.file, number));
     if (*place == MAP_ABSENT) {
         *place = table->lines.count;
         line.costs = ARENA_ARRAY(table->arena, struct line_charge, table->columns);
@@ -66,13 +72,14 @@ ircost_cost *lines_by_file(const struct line_table *table)
     return sums;
 }
 
-static struct line_charge *cost_at(struct line_table *table, const struct priced_function *function,
-                                   uint32_t location)
+static uint32_t place_at(struct line_table *table, const struct priced_function *function,
+                         uint32_t location)
 {
     const struct ir_location *found =
         &function->analysis->function->module->locations.items[location];
     const char *path = source_path(function->arena, found->directory, found->file);
-    return line_at(table, path, found->line)->costs;
+    const struct line *line = line_at(table, path, found->line);
+    return (uint32_t)(line - table->lines.items);
 }
 
 /* Where compilers and package managers keep headers and crates. */
@@ -108,27 +115,34 @@ static uint32_t user_location(const struct priced_function *priced, uint32_t loc
     return location;
 }
 
+struct credited_lines lines_credited(struct line_table *table,
+                                     const struct priced_function *function, uint32_t location)
+{
+    const struct ir_function *body = function->analysis->function;
+    const struct ir_location *locations = body->module->locations.items;
+    struct credited_lines credited = {.count = 0};
+    location = user_location(function, location);
+    for (uint32_t depth = 0; location && depth < DEEPEST_INLINING; depth++) {
+        uint32_t place = locations[location].line ? place_at(table, function, location) : IR_NONE;
+        for (uint32_t i = 0; i < credited.count; i++)
+            place = credited.places[i] == place ? IR_NONE : place;
+        if (place != IR_NONE)
+            credited.places[credited.count++] = place;
+        location = locations[location].inlined_at;
+    }
+    if (!credited.count)
+        credited.places[credited.count++] = place_at(table, function, body->location);
+    return credited;
+}
+
 static void charge_location(struct line_table *table, const struct priced_function *priced,
                             uint32_t location, const ircost_cost *cost)
 {
-    const struct ir_function *function = priced->analysis->function;
-    const struct ir_location *locations = function->module->locations.items;
-    const struct line_charge *credited[DEEPEST_INLINING];
-    uint32_t count = 0;
-    location = user_location(priced, location);
-    for (uint32_t depth = 0; location && depth < DEEPEST_INLINING; depth++) {
-        struct line_charge *line =
-            locations[location].line ? cost_at(table, priced, location) : NULL;
-        for (uint32_t i = 0; i < count && line; i++)
-            line = credited[i] == line ? NULL : line;
-        if (line) {
-            cost_add(count ? &line->inlined : &line->own, cost);
-            credited[count++] = line;
-        }
-        location = locations[location].inlined_at;
+    struct credited_lines credited = lines_credited(table, priced, location);
+    for (uint32_t i = 0; i < credited.count; i++) {
+        struct line_charge *line = table->lines.items[credited.places[i]].costs;
+        cost_add(i ? &line->inlined : &line->own, cost);
     }
-    if (!count)
-        cost_add(&cost_at(table, priced, function->location)->own, cost);
 }
 
 static bool is_worth_a_line(const ircost_cost *cost)

@@ -28,12 +28,24 @@ struct line_table {
 
 /* Finds or adds; the pointer is good until the next call. */
 struct line *line_at(struct line_table *table, const char *file, uint32_t number);
+/* Its place among the lines; MAP_ABSENT if it is not there. */
+uint32_t line_place(const struct line_table *table, uint32_t file, uint32_t number);
 /* Orders the lines by file name and number. Nothing may be added after that. */
 void lines_sort(struct line_table *table);
 /* Each file's own cost: `columns` entries for each file. */
 ircost_cost *lines_by_file(const struct line_table *table);
 
-/* For a function with debug information; ir_lines.h is for the others. */
+/* Calls further out than this are not credited, which keeps deep inlining linear. */
+enum { DEEPEST_INLINING = 64 };
+
+/* Places among a table's lines: the line that is charged, and those where it counts as inlined. */
+struct credited_lines {
+    uint32_t count, places[DEEPEST_INLINING];
+};
+
+/* These two are for a function with debug information; ir_lines.h is for the others. */
+struct credited_lines lines_credited(struct line_table *table,
+                                     const struct priced_function *function, uint32_t location);
 void lines_add_source(struct line_table *table, const struct priced_function *function);
 
 #endif

@@ -5,6 +5,7 @@
 #include "cli/options/image_options.h"
 #include "cli/work/linked_report.h"
 #include "format/html.h"
+#include "report/cost/html.h"
 #include "report/cost/memory.h"
 #include "summary/unit_json.h"
 
@@ -136,13 +137,23 @@ static bool selects_chain(const void *context, const char *name)
     return filter_selects(&report->chains, report->cli->arena, name);
 }
 
+/* As a JSON array. */
+static const char *failures_of(const struct report *report)
+{
+    return arena_format(report->cli->arena, "[%s]", text_string(&report->failures));
+}
+
+static struct chain_filter chain_filter_of(const struct report *report)
+{
+    return (struct chain_filter){report->chains.pattern ? selects_chain : NULL, report};
+}
+
 static void write_memory(struct text *out, const struct report *report, struct image *const *images,
                          const struct table_style *style)
 {
     for (uint32_t column = 0; column < report->summary.lines.columns; column++) {
         write_target_title(out, style, column);
-        write_memory_tables(out, images[column], style,
-                            report->chains.pattern ? selects_chain : NULL, report);
+        write_memory_tables(out, images[column], style, chain_filter_of(report));
     }
 }
 
@@ -170,6 +181,11 @@ static void write_tables(struct text *out, struct report *report, struct image *
                                 .here = getcwd(here, sizeof here),
                                 .groups = !settings->function,
                                 .assumed_elements = settings->elements};
+    if (cli->format == FORMAT_HTML) {
+        write_memory_html(out, images, summary->lines.columns, &style, chain_filter_of(report),
+                          failures_of(report));
+        return;
+    }
     lines_sort(&summary->lines);
     if (!report->shows_memory && !report->bounds && report->request.grouping == BY_FUNCTION) {
         if (settings->top == TOP_NOT_GIVEN && style.terminal.is_screen)
@@ -198,7 +214,7 @@ static void begin_report(struct report *report)
         text_format(&out, "{\"schema\": %d, \"modules\": [", JSON_SCHEMA);
     else if (report->cli->format == FORMAT_CSV)
         text_add(&out, cost_csv_heading(report->request.grouping, report->request.detail));
-    else if (report->cli->format == FORMAT_HTML)
+    else if (report->request.form == PIECE_HTML)
         html_begin_page(&out);
     output_write(&report->output, out.chars, out.length);
 }
@@ -211,13 +227,10 @@ static void end_report(struct report *report, struct image *const *images)
             worse_status(report->status,
                          linked_report_write(&report->linked, images, report->summary.lines.columns,
                                              &report->output, &report->images));
-        text_format(&out, "], \"images\": [%s], \"errors\": [%s]}\n", text_string(&report->images),
-                    text_string(&report->failures));
-    } else if (report->cli->format == FORMAT_HTML) {
-        html_begin_data(&out, "errors");
-        text_format(&out, "[%s]", text_string(&report->failures));
-        html_end_data(&out);
-        html_end_page(&out, "report/cost/cost.js");
+        text_format(&out, "], \"images\": [%s], \"errors\": %s}\n", text_string(&report->images),
+                    failures_of(report));
+    } else if (report->request.form == PIECE_HTML) {
+        cost_html_end(&out, failures_of(report), report->settings->elements);
     } else if (report->tabulates && report->module_count) {
         write_tables(&out, report, images);
     }
@@ -275,9 +288,9 @@ static enum exit_status prepare_memory(struct report *report)
                                        (!report->bounds || cli->format == FORMAT_JSON));
     if (wanted && cli->format != FORMAT_JSON &&
         (!report->tabulates || report->request.grouping != BY_FUNCTION))
-        return cli_usage(cli,
-                         "memory is shown in tables of its own or in JSON, so --memory, --entry "
-                         "and their kin go with no other view");
+        return cli_usage(
+            cli, "memory is shown in tables or a page of its own, or in JSON, so --memory, --entry "
+                 "and their kin go with no other view");
     report->shows_memory = wanted && report->tabulates;
     report->request.links = wanted || cli->format == FORMAT_JSON;
     return EXIT_DONE;
@@ -290,7 +303,8 @@ static enum exit_status prepare_bounds(struct report *report)
     CLI_TRY(read_image_facts(report->cli, &settings->image, &report->facts));
     report->bounds = settings->worst || (report->facts.times.count && !settings->memory);
     if (report->bounds && report->cli->format != FORMAT_JSON &&
-        (!report->tabulates || report->request.grouping != BY_FUNCTION || settings->memory))
+        (!report->tabulates || report->cli->format != FORMAT_TEXT ||
+         report->request.grouping != BY_FUNCTION || settings->memory))
         return cli_usage(report->cli, "bounds are shown in a table of their own or in JSON, so "
                                       "--worst goes with no other view");
     return EXIT_DONE;
@@ -319,12 +333,14 @@ static enum exit_status run(struct cli *cli, const void *given)
         return cli_usage(cli, "--assume takes from 1 to %d elements", MOST_ASSUMED_ELEMENTS);
     request->comparable = cli->format == FORMAT_JSON;
     request->back_end = settings->exact ? back_end_open(cli) : NULL;
-    report.tabulates = cli->format == FORMAT_TEXT && !listed;
+    bool asks_memory = settings->memory || has_image_settings(&settings->image);
+    report.tabulates =
+        !listed && (cli->format == FORMAT_TEXT || (cli->format == FORMAT_HTML && asks_memory));
     if (cli->format == FORMAT_CSV)
         request->form = PIECE_CSV;
     else if (cli->format == FORMAT_TEXT && listed)
         request->form = PIECE_LISTING;
-    else if (cli->format == FORMAT_HTML) /* a page has every view */
+    else if (cli->format == FORMAT_HTML && !report.tabulates) /* this page has every view */
         *request = (struct cost_request){
             .cli = cli, .form = PIECE_HTML, .detail = DETAIL_LOOPS, .strict = settings->strict};
     request->assumed_elements = settings->elements;

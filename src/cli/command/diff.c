@@ -91,10 +91,25 @@ static enum exit_status fail_unmatched(struct cli *cli, const struct budget *bud
                     new_operand(cli));
 }
 
-static void write_sheet(const struct cli *cli, const struct sheet *sheet, struct text *out)
+static word_list budget_options(const struct diff *diff)
 {
+    struct arena *arena = diff->cli->arena;
+    word_list words = {0};
+    for (uint32_t i = 0; i < diff->verdicts.budget_count; i++) {
+        const struct budget *budget = &diff->gates[i].budget;
+        VECTOR_PUSH(arena, words, budget->on_growth ? "--max-growth" : "--limit");
+        VECTOR_PUSH(arena, words, budget->text);
+    }
+    return words;
+}
+
+static void write_sheet(const struct diff *diff, const struct sheet *sheet, struct text *out)
+{
+    const struct cli *cli = diff->cli;
     if (cli->format == FORMAT_MARKDOWN)
         sheet_write_markdown(out, sheet);
+    else if (cli->format == FORMAT_HTML)
+        sheet_write_html(out, sheet, cli->operands, budget_options(diff));
     else
         sheet_write_text(out, sheet, cli_terminal(cli).width);
 }
@@ -175,7 +190,7 @@ static enum exit_status diff_costs(struct diff *diff, struct sheet *sheet, struc
     add_bounds_to_sheet(sheet, &changes);
     if (cli->operands.count < SIDES)
         sheet->counts = "With one side, only the limits are checked.";
-    write_sheet(cli, sheet, out);
+    write_sheet(diff, sheet, out);
     return EXIT_DONE;
 }
 
@@ -243,7 +258,7 @@ static enum exit_status diff_runs(struct diff *diff, struct sheet *sheet, struct
         return EXIT_DONE;
     }
     fill_run_sheet(sheet, changes.items, changes.count);
-    write_sheet(cli, sheet, out);
+    write_sheet(diff, sheet, out);
     return EXIT_DONE;
 }
 
@@ -291,8 +306,11 @@ static enum exit_status compare_sides(struct diff *diff)
     CLI_TRY(read_image_facts(cli, &diff->settings->image, &diff->facts));
     CLI_TRY(filter_compile(cli, diff->settings->function, &diff->filter));
     CLI_TRY(read_sides(diff));
-    struct sheet sheet = {
-        .arena = cli->arena, .verdicts = &diff->verdicts, .top = diff->settings->top};
+    bool is_page = cli->format == FORMAT_HTML;
+    struct sheet sheet = {.arena = cli->arena,
+                          .verdicts = &diff->verdicts,
+                          .top = is_page ? 0 : diff->settings->top,
+                          .explains_all = is_page};
     struct text report = {.arena = cli->arena};
     bool runs = diff->sides[SIDE_OLD].runs.count || diff->sides[SIDE_NEW].runs.count;
     CLI_TRY(runs ? diff_runs(diff, &sheet, &report) : diff_costs(diff, &sheet, &report));
@@ -336,7 +354,7 @@ const struct command command_diff = {
     .least_operands = 1,
     .most_operands = 2,
     .shared = TAKES_TARGETS | TAKES_OUTPUT | TAKES_JOBS | TAKES_SOURCE,
-    .formats = FORMAT_BIT(JSON) | FORMAT_BIT(MARKDOWN),
+    .formats = FORMAT_BIT(JSON) | FORMAT_BIT(HTML) | FORMAT_BIT(MARKDOWN),
     .options = options,
     .settings_size = sizeof(struct settings),
     .defaults = &defaults,

@@ -76,6 +76,10 @@ static enum exit_status write_report(const struct run_job *job, struct output *o
         write_run_csv(&out, report);
     else if (cli->format == FORMAT_CALLGRIND)
         write_run_callgrind(&out, report);
+    else if (cli->format == FORMAT_FOLDED)
+        write_run_folded(&out, report);
+    else if (cli->format == FORMAT_HTML)
+        write_run_html(&out, report);
     else
         write_run_text(&out, report);
     output_write(output, text_string(&out), out.length);
@@ -107,11 +111,14 @@ static enum exit_status run(struct cli *cli, const void *given)
     const struct job_settings *settings = given;
     if (!settings->max_depth || !settings->max_memory)
         return cli_usage(cli, "--max-depth and --max-memory must be at least 1");
-    if (cli->format == FORMAT_CALLGRIND && cli_named_target_count(cli) > 1)
-        return cli_usage(cli, "the callgrind format takes one --cpu or --target-file");
+    bool folds = cli->format == FORMAT_FOLDED;
+    if ((folds || cli->format == FORMAT_CALLGRIND) && cli_named_target_count(cli) > 1)
+        return cli_usage(cli, "the %s format takes one --cpu or --target-file",
+                         folds ? "folded" : "callgrind");
     struct run_job job = {.cli = cli,
                           .settings = settings,
-                          .options = {.samples = !settings->times_all},
+                          .options = {.samples = !settings->times_all,
+                                      .keeps_contexts = folds || cli->format == FORMAT_HTML},
                           .report = {.operands = cli->operands,
                                      .arguments = settings->arguments,
                                      .flags = cli->compiler_flags,
@@ -145,7 +152,8 @@ const struct command command_run = {
     .least_operands = 1,
     .most_operands = ANY_NUMBER,
     .shared = TAKES_TARGETS | TAKES_OUTPUT | TAKES_SOURCE,
-    .formats = FORMAT_BIT(JSON) | FORMAT_BIT(CSV) | FORMAT_BIT(CALLGRIND),
+    .formats = FORMAT_BIT(JSON) | FORMAT_BIT(CSV) | FORMAT_BIT(HTML) | FORMAT_BIT(CALLGRIND) |
+               FORMAT_BIT(FOLDED),
     .options = options,
     .settings_size = sizeof(struct job_settings),
     .defaults = &defaults,

@@ -135,6 +135,14 @@ static enum exit_status contrast_extremes(struct session *session)
                          &error);
 }
 
+static enum exit_status trace_for_page(struct session *session, struct paths_view *view)
+{
+    ircost_error error;
+    path_list paths = paths_to_detail(session->cli->arena, view);
+    return check_session(session, trace_paths(session->replayer, paths, &view->traces, &error),
+                         &error);
+}
+
 enum exit_status report_session(struct session *session)
 {
     struct cli *cli = session->cli;
@@ -152,6 +160,8 @@ enum exit_status report_session(struct session *session)
         CLI_TRY(compare_named(session));
     else if (!view.closely)
         CLI_TRY(contrast_extremes(session));
+    if (cli->format == FORMAT_HTML && session->replayer)
+        CLI_TRY(trace_for_page(session, &view));
     if (cli->format == FORMAT_JSON)
         write_paths_json(&out, &view);
     else if (cli->format == FORMAT_CSV)

@@ -13,9 +13,9 @@
 #include <unistd.h>
 
 static const char *const format_names[FORMAT_COUNT] = {
-    [FORMAT_TEXT] = "text",       [FORMAT_JSON] = "json",         [FORMAT_CSV] = "csv",
-    [FORMAT_HTML] = "html",       [FORMAT_MARKDOWN] = "markdown", [FORMAT_CALLGRIND] = "callgrind",
-    [FORMAT_REMARKS] = "remarks",
+    [FORMAT_TEXT] = "text",     [FORMAT_JSON] = "json",         [FORMAT_CSV] = "csv",
+    [FORMAT_HTML] = "html",     [FORMAT_MARKDOWN] = "markdown", [FORMAT_CALLGRIND] = "callgrind",
+    [FORMAT_FOLDED] = "folded", [FORMAT_REMARKS] = "remarks",
 };
 
 static bool offers_format(const struct command *command, unsigned format)

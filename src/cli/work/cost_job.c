@@ -3,7 +3,6 @@
 #include "cli/work/cost_job.h"
 
 #include "cli/work/module_unit.h"
-#include "format/html.h"
 #include "report/cost/html.h"
 #include "report/cost/json.h"
 #include "report/cost/listing.h"
@@ -32,7 +31,7 @@ struct cost_job {
     struct unit unit;
     struct module_places places;
     struct line_table lines;
-    struct text code; /* for a page */
+    struct function_blocks blocks; /* for a page */
     struct source_shelf sources;
     struct ir_text ir_text; /* read when a function first needs it */
     uint32_t definition;    /* the place of the last such function among the definitions */
@@ -89,7 +88,7 @@ static void visit_function(void *context, const struct priced_function *function
                                                                    job->input->name, function->name)
                                                      : NULL};
     if (request->form == PIECE_HTML)
-        cost_html_function(&job->code, function, &job->sources);
+        cost_html_function(&job->blocks, function, &job->sources);
     if (request->form == PIECE_JSON || request->form == PIECE_HTML)
         cost_json_function(&job->entries, function, request->detail, &extras);
     else if (request->form == PIECE_LISTING)
@@ -133,19 +132,6 @@ static void write_json_piece(struct cost_job *job, const struct pricing *pricing
                      &job->entries, &extras);
 }
 
-static void write_page_piece(const struct cost_job *job, const struct priced_module *priced,
-                             struct text *result)
-{
-    struct json json = {.out = result};
-    html_begin_data(result, "module");
-    json_begin_object(&json, NULL);
-    json_put_integer(&json, "column", job->column);
-    cost_json_module(&json, "module", priced, &job->entries, &(struct module_extras){0});
-    json_end_object(&json);
-    html_end_data(result);
-    text_add_bytes(result, job->code.chars, job->code.length);
-}
-
 /* What depends on callees is known only now, and ends each function's text. */
 static void write_text_piece(const struct cost_job *job, const struct priced_module *priced,
                              struct text *result)
@@ -169,7 +155,7 @@ static void write_piece(struct cost_job *job, const struct pricing *pricing,
     if (request->form == PIECE_JSON)
         write_json_piece(job, pricing, priced, result);
     else if (request->form == PIECE_HTML)
-        write_page_piece(job, priced, result);
+        cost_html_module(result, priced, job->column, &job->entries, &job->blocks);
     else if (by_line)
         cost_csv_lines(&(struct csv){.out = result}, priced, &job->lines, request->grouping);
     else
@@ -200,7 +186,7 @@ enum exit_status run_cost_job(const void *context, const struct job *job,
                              .input = job->input,
                              .column = job->target,
                              .module = module,
-                             .code.arena = result->arena,
+                             .blocks.text.arena = result->arena,
                              .sources.arena = result->arena,
                              .arena = result->arena,
                              .functions.arena = result->arena,

@@ -1,88 +1,119 @@
 #include "report/cost/html.h"
 
 #include "format/html.h"
-#include "summary/lines.h"
+#include "report/words/excerpt.h"
+#include "report/words/forecast.h"
+#include "report/words/json_row.h"
 
 #include <string.h>
 
 enum { LONGEST_BODY = 20000 }; /* lines of source shown around a function's own */
+enum { LABEL_COLUMNS = 64 };
 
 struct writer {
-    struct json json;
+    struct json *json;
+    struct arena *arena;
     const struct priced_function *priced;
+    const struct analysis *analysis;
     const struct ir_function *function;
-    struct line_table lines;
-    struct source_place opening;
-    uint32_t last_line; /* in the function's own file */
+    struct line_table lines; /* the first opens the function */
+    uint32_t last_line;      /* in that file */
+    VECTOR(const struct row *) rows;
+    struct map row_numbers;
 };
 
-static int64_t line_index(struct writer *writer, struct source_place place)
+static void put_credited_lines(struct writer *writer, uint32_t location)
 {
-    if (!place.file)
-        return -1;
-    const struct line *line = line_at(&writer->lines, place.file, place.line);
-    return line - writer->lines.lines.items;
+    struct credited_lines credited = {.count = 0};
+    if (writer->function->location)
+        credited = lines_credited(&writer->lines, writer->priced, location);
+    json_begin_array(writer->json, NULL);
+    for (uint32_t at = 0; at < credited.count; at++) {
+        const struct line *line = &writer->lines.lines.items[credited.places[at]];
+        json_put_integer(writer->json, NULL, credited.places[at]);
+        if (at + 1 == credited.count && !line->file)
+            writer->last_line = MAX(writer->last_line, line->number);
+    }
+    json_end_array(writer->json);
 }
 
-static void put_lines_of(struct writer *writer, uint32_t location)
+static void put_cost(struct json *json, const ircost_cost *cost)
 {
-    const struct ir_module *module = writer->function->module;
-    struct arena *arena = writer->priced->arena;
-    json_put_integer(&writer->json, NULL, line_index(writer, place_of(arena, module, location)));
-    while (location && module->locations.items[location].inlined_at)
-        location = module->locations.items[location].inlined_at;
-    struct source_place outermost = place_of(arena, module, location);
-    json_put_integer(&writer->json, NULL, line_index(writer, outermost));
-    if (outermost.file && writer->opening.file && strcmp(outermost.file, writer->opening.file) == 0)
-        writer->last_line = MAX(writer->last_line, outermost.line);
-}
-
-static void put_measures(struct json *json, const ircost_cost *cost)
-{
+    json_begin_array(json, NULL);
     json_put_integer(json, NULL, cost->insns);
     json_put_integer(json, NULL, cost->bytes);
     json_put_thousandths(json, NULL, cost->latency);
     json_put_thousandths(json, NULL, cost->throughput);
+    json_put_string(json, NULL, source_name(cost->source));
+    json_end_array(json);
+}
+
+static uint32_t row_number(struct writer *writer, const struct row *row)
+{
+    uint32_t *number = map_slot(writer->arena, &writer->row_numbers, (uintptr_t)row);
+    if (*number == MAP_ABSENT) {
+        *number = writer->rows.count;
+        VECTOR_PUSH(writer->arena, writer->rows, row);
+    }
+    return *number;
+}
+
+static void put_charges(struct writer *writer, uint32_t first)
+{
+    const struct charge *charges = writer->analysis->charges.items;
+    json_begin_array(writer->json, NULL);
+    for (uint32_t at = first; at != IR_NONE; at = charges[at].next) {
+        json_begin_array(writer->json, NULL);
+        json_put_integer(writer->json, NULL, charges[at].times);
+        json_put_integer(writer->json, NULL, row_number(writer, charges[at].row));
+        json_end_array(writer->json);
+    }
+    json_end_array(writer->json);
 }
 
 static void put_instruction(struct writer *writer, ir_ref insn)
 {
-    struct json *json = &writer->json;
-    const struct analysis *analysis = writer->priced->analysis;
-    const struct insn_cost *cost = &analysis->insns[insn];
+    struct json *json = writer->json;
+    const struct insn_cost *cost = &writer->analysis->insns[insn];
     json_begin_array(json, NULL);
-    put_measures(json, &cost->cost);
     json_put_string(json, NULL, writer->priced->text[insn]);
-    struct text why = {.arena = writer->priced->arena};
-    text_add(&why, source_has_price(cost->cost.source) ? rule_name(cost->rule)
-                                                       : source_name(cost->cost.source));
-    if (cost->first_charge != IR_NONE)
-        text_format(&why, ": %s, %s",
-                    row_name(why.arena, priced_target(writer->priced),
-                             analysis->charges.items[cost->first_charge].row),
-                    source_name(cost->cost.source));
-    json_put_string(json, NULL, why.chars);
-    put_lines_of(writer, writer->function->insns[insn].location);
+    put_cost(json, &cost->cost);
+    put_credited_lines(writer, writer->function->insns[insn].location);
+    json_put_string(json, NULL, rule_name(cost->rule));
+    put_charges(writer, cost->first_charge);
+    if (cost->folded_into != IR_NONE)
+        json_put_integer(json, NULL, cost->folded_into - writer->function->argument_count);
     json_end_array(json);
 }
 
 static void put_block(struct writer *writer, uint32_t index)
 {
-    struct json *json = &writer->json;
-    const struct ir_block *blocks = writer->function->blocks;
-    const struct flow *flow = writer->priced->analysis->flow;
-    uint32_t loop = flow->blocks[index].loop;
-    struct arena *arena = writer->priced->arena;
+    struct json *json = writer->json;
+    const struct ir_block *block = &writer->function->blocks[index];
+    uint32_t loop = writer->analysis->flow->blocks[index].loop;
     json_begin_array(json, NULL);
-    json_put_string(json, NULL, value_name(arena, blocks[index].name));
-    json_put_string(json, NULL,
-                    loop == IR_NONE ? NULL
-                                    : value_name(arena, blocks[flow->loops[loop].header].name));
+    html_put_text(json, NULL, block_name(writer->arena, writer->function, index));
+    json_put_integer(json, NULL, loop == IR_NONE ? -1 : (int64_t)loop);
     json_begin_array(json, NULL);
-    for (ir_ref insn = blocks[index].first; insn < blocks[index].end; insn++)
+    for (ir_ref insn = block->first; insn < block->end; insn++)
         put_instruction(writer, insn);
     json_end_array(json);
     json_end_array(json);
+}
+
+static void put_loops(struct writer *writer)
+{
+    const struct flow *flow = writer->analysis->flow;
+    json_begin_array(writer->json, "loops");
+    for (uint32_t loop = 0; loop < flow->loop_count; loop++) {
+        json_begin_array(writer->json, NULL);
+        json_put_integer(writer->json, NULL,
+                         writer->function->blocks[flow->loops[loop].header].first -
+                             writer->function->argument_count);
+        put_credited_lines(writer, loop_location(flow, loop));
+        json_end_array(writer->json);
+    }
+    json_end_array(writer->json);
 }
 
 static void put_overheads(struct json *json, const struct analysis *analysis)
@@ -93,54 +124,92 @@ static void put_overheads(struct json *json, const struct analysis *analysis)
             continue;
         json_begin_array(json, NULL);
         json_put_string(json, NULL, overhead_name(i));
-        put_measures(json, &analysis->overheads[i]);
+        put_cost(json, &analysis->overheads[i]);
         json_end_array(json);
     }
     json_end_array(json);
 }
 
-static void put_source(struct writer *writer, struct source_shelf *shelf)
+static void put_rows(const struct writer *writer)
 {
-    struct json *json = &writer->json;
-    struct source_place place = writer->opening;
-    uint32_t end = place.file ? MIN(writer->last_line, shelf_text(shelf, place.file)->count) : 0;
-    for (; place.file && place.line <= end && end - place.line < LONGEST_BODY; place.line++)
-        line_index(writer, place);
-    json_begin_array(json, "files");
-    for (uint32_t i = 0; i < writer->lines.files.count; i++)
-        json_put_string(json, NULL, writer->lines.files.items[i]);
-    json_end_array(json);
-    json_begin_array(json, "lines");
-    for (uint32_t i = 0; i < writer->lines.lines.count; i++) {
-        const struct line *line = &writer->lines.lines.items[i];
-        json_begin_array(json, NULL);
-        json_put_integer(json, NULL, line->file);
-        json_put_integer(json, NULL, line->number);
-        json_put_string(json, NULL,
-                        shelf_line(shelf, writer->lines.files.items[line->file], line->number));
-        json_end_array(json);
+    json_begin_array(writer->json, "rows");
+    for (uint32_t at = 0; at < writer->rows.count; at++) {
+        json_begin_object(writer->json, NULL);
+        json_put_row(writer->json, writer->arena, priced_target(writer->priced),
+                     writer->rows.items[at]);
+        json_end_object(writer->json);
     }
-    json_end_array(json);
+    json_end_array(writer->json);
 }
 
-void cost_html_function(struct text *out, const struct priced_function *function,
+/* The lines of the function's own text that have no code. */
+static void add_body(struct writer *writer, struct source_shelf *shelf)
+{
+    if (!writer->lines.lines.count)
+        return;
+    const char *file = writer->lines.files.items[0];
+    uint32_t end = MIN(writer->last_line, shelf_text(shelf, file)->count);
+    for (uint32_t number = writer->lines.lines.items[0].number;
+         number && number <= end && end - number < LONGEST_BODY; number++)
+        line_at(&writer->lines, file, number);
+}
+
+void cost_html_function(struct function_blocks *blocks, const struct priced_function *function,
                         struct source_shelf *shelf)
 {
-    const struct ir_function *body = function->analysis->function;
-    struct writer writer = {.json.out = out,
+    struct arena *lasting = blocks->text.arena;
+    VECTOR_PUSH(lasting, blocks->symbols, arena_copy_string(lasting, function->name));
+    struct json json = html_begin_data(&blocks->text, "code");
+    struct writer writer = {.json = &json,
+                            .arena = function->arena,
                             .priced = function,
-                            .function = body,
-                            .lines.arena = function->arena,
-                            .opening = place_of(function->arena, body->module, body->location)};
-    line_index(&writer, writer.opening);
-    html_begin_data(out, "code");
-    json_begin_object(&writer.json, NULL);
-    json_begin_array(&writer.json, "blocks");
-    for (uint32_t block = 0; block < body->block_count; block++)
+                            .analysis = function->analysis,
+                            .function = function->analysis->function,
+                            .lines.arena = function->arena};
+    if (writer.function->location)
+        lines_credited(&writer.lines, function, 0);
+    json_begin_array(&json, "blocks");
+    for (uint32_t block = 0; block < writer.function->block_count; block++)
         put_block(&writer, block);
-    json_end_array(&writer.json);
-    put_overheads(&writer.json, function->analysis);
-    put_source(&writer, shelf);
-    json_end_object(&writer.json);
-    html_end_data(out);
+    json_end_array(&json);
+    put_loops(&writer);
+    put_overheads(&json, function->analysis);
+    put_rows(&writer);
+    add_body(&writer, shelf);
+    json_put_excerpt(&json, &writer.lines, shelf);
+    html_end_data(&json);
+}
+
+void cost_html_module(struct text *out, const struct priced_module *module, uint32_t column,
+                      const struct function_entries *entries, const struct function_blocks *blocks)
+{
+    struct json json = html_begin_data(out, "module");
+    json_put_integer(&json, "column", column);
+    cost_json_module(&json, "module", module, entries, &(struct module_extras){0});
+    json_begin_array(&json, "names");
+    for (uint32_t at = 0; at < blocks->symbols.count; at++) {
+        json_begin_object(&json, NULL);
+        html_put_name(&json, blocks->symbols.items[at], LABEL_COLUMNS);
+        json_end_object(&json);
+    }
+    json_end_array(&json);
+    html_end_data(&json);
+    text_add_bytes(out, blocks->text.chars, blocks->text.length);
+}
+
+void cost_html_end(struct text *out, const char *failures, uint64_t assumed_elements)
+{
+    struct json json = html_begin_data(out, "closing");
+    json_put_raw(&json, "errors", failures, strlen(failures));
+    json_begin_object(&json, "marks");
+    for (unsigned mark = 0; mark < MARK_COUNT; mark++)
+        json_put_string(&json, mark_name(mark), mark_meaning(mark));
+    json_end_object(&json);
+    json_begin_object(&json, "assumptions");
+    for (unsigned assumption = 0; assumption < ASSUMPTION_COUNT; assumption++)
+        json_put_string(&json, assumption_name(assumption),
+                        assumption_meaning(out->arena, assumption, assumed_elements));
+    json_end_object(&json);
+    html_end_data(&json);
+    html_end_page(out, "report/cost/page/");
 }

@@ -1,19 +1,23 @@
-/* One function's code for the page of `cost`, in a block of its own that the script parses only
- * when the function is shown. Arrays stand in for objects to keep the page small:
- *
- *   {"blocks": [[name, loop header or null, [[insns, bytes, latency, throughput, text, why,
- *                                             line written on, line of the outermost call]]]],
- *    "overheads": [[name, insns, bytes, latency, throughput]],
- *    "files": [path], "lines": [[file, number, text]]}
- *
- * An instruction's lines are places in "lines", or -1. The first of them opens the function. */
+/* The page of `cost`. Each module has a block, with its entry of the JSON report. A block for each
+ * of its functions follows, which the page parses only when it shows that function. The types of
+ * all are in page/report.js. */
 #ifndef IRCOST_REPORT_COST_HTML_H
 #define IRCOST_REPORT_COST_HTML_H
 
-#include "format/source_text.h"
-#include "summary/priced.h"
+#include "report/cost/json.h"
 
-void cost_html_function(struct text *out, const struct priced_function *function,
+/* The blocks of a module's functions. Start with {.text.arena = arena}. */
+struct function_blocks {
+    struct text text;
+    word_list symbols;
+};
+
+void cost_html_function(struct function_blocks *blocks, const struct priced_function *function,
                         struct source_shelf *shelf);
+/* `column` is the place of its target among those that were asked for. */
+void cost_html_module(struct text *out, const struct priced_module *module, uint32_t column,
+                      const struct function_entries *entries, const struct function_blocks *blocks);
+/* `failures` is the JSON report's array of errors. */
+void cost_html_end(struct text *out, const char *failures, uint64_t assumed_elements);
 
 #endif

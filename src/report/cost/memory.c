@@ -10,14 +10,6 @@
 
 enum { USUAL_ROWS = 10, MOST_NAMED = 6, MOST_CHAINS_IN_JSON = 256, MOST_LINKS_IN_JSON = 256 };
 
-struct root {
-    int64_t bytes;
-    const char *name;
-    uint32_t node;
-};
-
-typedef VECTOR(struct root) root_list;
-
 static int deepest_first(const void *left, const void *right)
 {
     const struct root *a = left, *b = right;
@@ -34,16 +26,15 @@ static bool is_root(const struct depths *depths, uint32_t at)
            (!depths->image->has_entries && !node->is_called && !node->is_taken);
 }
 
-static root_list list_roots(const struct depths *depths,
-                            bool (*selects)(const void *context, const char *name),
-                            const void *context)
+root_list list_roots(const struct depths *depths, struct chain_filter filter)
 {
     const struct image *image = depths->image;
     root_list roots = {0};
     for (uint32_t at = 0; at < image->node_count; at++) {
         const struct node *node = &image->nodes[at];
         if (node->symbol->kind == SYMBOL_CODE && node->resolved == at &&
-            (selects ? selects(context, node->symbol->name) : is_root(depths, at)))
+            (filter.selects ? filter.selects(filter.context, node->symbol->name)
+                            : is_root(depths, at)))
             VECTOR_PUSH(image->arena, roots,
                         (struct root){depth_of(depths, at), node->symbol->name, at});
     }
@@ -112,18 +103,18 @@ static void write_totals(const struct writer *writer)
                                 ? arena_format(writer->arena, " + %" PRId64 " from libraries",
                                                footprint->libraries[region])
                                 : "";
-    bool lacks_code = footprint->unsized.count && writer->image->has_entries;
+    const char *at_least = lacks_code(writer->image, footprint) ? ">= " : "";
     struct table *table = table_new(writer->arena);
     table_text_column(table, "");
     table_number_column(table, "bytes");
     table_text_column(table, "");
     table_text(table, "flash");
-    table_format(table, "%s%" PRId64, lacks_code ? ">= " : "", footprint->bytes[REGION_FLASH]);
+    table_format(table, "%s%" PRId64, at_least, footprint->bytes[REGION_FLASH]);
     table_format(table, "%" PRId64 " code + %" PRId64 " rodata + %" PRId64 " data%s",
                  sections[SYMBOL_CODE], sections[SYMBOL_RODATA], sections[SYMBOL_DATA],
                  libraries[REGION_FLASH]);
     table_text(table, "RAM");
-    table_format(table, "%s%" PRId64, lacks_code ? ">= " : "", footprint->bytes[REGION_RAM]);
+    table_format(table, "%s%" PRId64, at_least, footprint->bytes[REGION_RAM]);
     table_format(table, "%" PRId64 " data + %" PRId64 " bss%s", sections[SYMBOL_DATA],
                  sections[SYMBOL_BSS], libraries[REGION_RAM]);
     table_text(table, "stack");
@@ -133,21 +124,32 @@ static void write_totals(const struct writer *writer)
     table_write(table, writer->out, writer->width);
 }
 
+word_list memory_caveats(const struct depths *depths, const struct footprint *footprint)
+{
+    const struct image *image = depths->image;
+    struct arena *arena = image->arena;
+    const char *advice = shortfall_advice(arena, depths, &depths->whole);
+    word_list caveats = {0};
+    if (footprint->unsized.count)
+        VECTOR_PUSH(arena, caveats,
+                    arena_format(arena, "Flash and RAM leave out what has no code here: %s.",
+                                 unsized_names(arena, image, footprint)));
+    if (image->contested)
+        VECTOR_PUSH(arena, caveats, arena_format(arena, "Note that %s.", contest_advice(image)));
+    if (advice)
+        VECTOR_PUSH(arena, caveats, arena_format(arena, "The stack is a lower bound: %s.", advice));
+    if (depths->guesses_nesting)
+        VECTOR_PUSH(arena, caveats,
+                    "Any handler is taken to interrupt any other; give their priorities "
+                    "with --interrupt NAME=PRIORITY.");
+    return caveats;
+}
+
 static void write_caveats(const struct writer *writer)
 {
-    struct arena *arena = writer->arena;
-    const char *advice = shortfall_advice(arena, writer->depths, &writer->depths->whole);
-    if (writer->footprint.unsized.count)
-        paragraph(writer->out, writer->width, "Flash and RAM leave out what has no code here: %s.",
-                  unsized_names(arena, writer->image, &writer->footprint));
-    if (writer->image->contested)
-        paragraph(writer->out, writer->width, "Note that %s.", contest_advice(writer->image));
-    if (advice)
-        paragraph(writer->out, writer->width, "The stack is a lower bound: %s.", advice);
-    if (writer->depths->guesses_nesting)
-        paragraph(writer->out, writer->width,
-                  "Any handler is taken to interrupt any other; give their priorities "
-                  "with --interrupt NAME=PRIORITY.");
+    word_list caveats = memory_caveats(writer->depths, &writer->footprint);
+    for (uint32_t at = 0; at < caveats.count; at++)
+        paragraph(writer->out, writer->width, "%s", caveats.items[at]);
 }
 
 static void write_chains(const struct writer *writer, const root_list *roots)
@@ -220,9 +222,7 @@ static void write_files(const struct writer *writer)
 }
 
 void write_memory_tables(struct text *out, const struct image *image,
-                         const struct table_style *style,
-                         bool (*selects)(const void *context, const char *name),
-                         const void *context)
+                         const struct table_style *style, struct chain_filter filter)
 {
     struct writer writer = {out,
                             image->arena,
@@ -231,7 +231,7 @@ void write_memory_tables(struct text *out, const struct image *image,
                             find_depths(image, FIGURES_PREDICTED),
                             find_footprint(image, FIGURES_PREDICTED),
                             style->terminal.width};
-    root_list roots = list_roots(writer.depths, selects, context);
+    root_list roots = list_roots(writer.depths, filter);
     write_totals(&writer);
     write_caveats(&writer);
     write_chains(&writer, &roots);
@@ -359,7 +359,7 @@ void json_put_image(struct json *json, const struct image_report *report)
         }
         json_put_integer(json, "exact_stack", report->exact->whole.bytes);
     }
-    root_list roots = list_roots(depths, NULL, NULL);
+    root_list roots = list_roots(depths, (struct chain_filter){0});
     json_begin_array(json, "entries");
     for (uint32_t at = 0;
          at < MIN(roots.count, image->has_entries ? MOST_CHAINS_IN_JSON : USUAL_ROWS); at++)

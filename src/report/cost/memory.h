@@ -7,11 +7,31 @@
 #include "image/footprint.h"
 #include "report/cost/table.h"
 
-/* `selects` says which functions' chains to list; with NULL, those that nothing calls. */
+/* Which functions' chains to list; without `selects`, those that nothing calls. */
+struct chain_filter {
+    bool (*selects)(const void *context, const char *name);
+    const void *context;
+};
+
 void write_memory_tables(struct text *out, const struct image *image,
-                         const struct table_style *style,
-                         bool (*selects)(const void *context, const char *name),
-                         const void *context);
+                         const struct table_style *style, struct chain_filter filter);
+/* One page, for an image on each target. `failures` is the JSON report's array of errors. */
+void write_memory_html(struct text *out, struct image *const *images, uint32_t count,
+                       const struct table_style *style, struct chain_filter filter,
+                       const char *failures);
+
+struct root {
+    int64_t bytes;
+    const char *name;
+    uint32_t node;
+};
+
+typedef VECTOR(struct root) root_list;
+
+/* Where those chains begin, the deepest first. */
+root_list list_roots(const struct depths *depths, struct chain_filter filter);
+/* What the totals leave out or take for granted, a sentence each. */
+word_list memory_caveats(const struct depths *depths, const struct footprint *footprint);
 
 struct image_report {
     const struct depths *predicted, *exact; /* the second is NULL unless every frame is known */

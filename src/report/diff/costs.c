@@ -58,8 +58,11 @@ static void fill_cell(const struct writer *writer, struct sheet_row *row, uint32
 
 static void add_lines(struct writer *writer, const struct change *change, struct sheet_row *row)
 {
+    uint32_t wanted = sheet_reasons_wanted(writer->sheet, LINES_OF_FUNCTION);
+    if (!wanted)
+        return;
     line_changes steps = changed_lines(writer->arena, change, writer->order);
-    for (uint32_t i = 0; i < MIN(steps.count, LINES_OF_FUNCTION); i++) {
+    for (uint32_t i = 0; i < MIN(steps.count, wanted); i++) {
         const struct line_change *step = &steps.items[i];
         struct source_place place = step->line->place;
         /* A saved report may be older than the file. */
@@ -74,7 +77,7 @@ static void add_lines(struct writer *writer, const struct change *change, struct
     }
 }
 
-static void add_change(struct writer *writer, const struct change *change, bool explained)
+static void add_change(struct writer *writer, const struct change *change)
 {
     struct sheet_row row = {change_kind(change), change->name, .where = ""};
     for (uint32_t i = 0; i < SHEET_COLUMNS; i++)
@@ -86,8 +89,7 @@ static void add_change(struct writer *writer, const struct change *change, bool 
         relative_path(writer, change->file, change->on[SIDE_NEW] ? SIDE_NEW : SIDE_OLD);
     row.where = arena_format(writer->arena, "%s%s%s", files ? file : "",
                              files && targets ? ", " : "", targets ? change->target : "");
-    if (explained)
-        add_lines(writer, change, &row);
+    add_lines(writer, change, &row);
     VECTOR_PUSH(writer->arena, writer->sheet->rows, row);
 }
 
@@ -172,7 +174,7 @@ void fill_cost_sheet(struct sheet *sheet, const struct changes *changes, enum me
                                                 : "cycles of throughput");
     uint32_t shown = sheet_count(sheet, count_changes(changes));
     for (uint32_t i = 0; i < shown; i++)
-        add_change(&writer, &changes->functions.items[i], i < EXPLAINED_FUNCTIONS);
+        add_change(&writer, &changes->functions.items[i]);
     for (uint32_t column = 0; column < changes->columns; column++)
         add_total(&writer, &changes->totals[column]);
     for (uint32_t i = 0; i < MIN(shown, EXPLAINED_FUNCTIONS); i++)

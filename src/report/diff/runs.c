@@ -36,7 +36,7 @@ static void add_causes(struct arena *arena, struct sheet_row *row, const named_a
 }
 
 static void add_function(struct sheet *sheet, const struct run_function_change *change,
-                         const char *where, bool explained)
+                         const char *where)
 {
     const struct run_function *old = function_on(change, SIDE_OLD);
     const struct run_function *new = function_on(change, SIDE_NEW);
@@ -44,8 +44,8 @@ static void add_function(struct sheet *sheet, const struct run_function_change *
         kind_of(change), change->name, where,
         .cells = {sheet_cell_of(sheet->arena, old->self, new->self, true),
                   sheet_cell_of(sheet->arena, old->inclusive, new->inclusive, true)}};
-    if (explained)
-        add_causes(sheet->arena, &row, &old->causes, &new->causes, CAUSES_OF_FUNCTION);
+    add_causes(sheet->arena, &row, &old->causes, &new->causes,
+               sheet_reasons_wanted(sheet, CAUSES_OF_FUNCTION));
     VECTOR_PUSH(sheet->arena, sheet->rows, row);
 }
 
@@ -55,7 +55,7 @@ static void add_total(struct sheet *sheet, const struct run_change *change)
     const struct saved_run *old = change->on[SIDE_OLD];
     const struct saved_run *new = change->on[SIDE_NEW];
     struct sheet_cell cell = sheet_cell_of(arena, old->cycles, new->cycles, true);
-    struct sheet_row row = {"total", new->target, "", .cells = {cell, {"", ""}}};
+    struct sheet_row row = {"total", new->target, "", .cells = {cell, {"", "", 0}}};
     add_causes(arena, &row, &old->causes, &new->causes, UINT32_MAX);
     VECTOR_PUSH(arena, sheet->rows, row);
     VECTOR_PUSH(arena, sheet->headlines,
@@ -104,8 +104,7 @@ void fill_run_sheet(struct sheet *sheet, const struct run_change *changes, uint3
         for (uint32_t i = 0; i < count && sheet->rows.count < shown; i++)
             if (rank < changes[i].changed)
                 add_function(sheet, &changes[i].functions.items[rank],
-                             count > 1 ? changes[i].on[SIDE_NEW]->target : "",
-                             sheet->rows.count < EXPLAINED_FUNCTIONS);
+                             count > 1 ? changes[i].on[SIDE_NEW]->target : "");
     for (uint32_t i = 0; i < count; i++)
         add_total(sheet, &changes[i]);
 }

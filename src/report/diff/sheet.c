@@ -38,7 +38,7 @@ struct sheet_cell sheet_cell_of(struct arena *arena, int64_t old, int64_t new, b
         text_add_rounded(&step, percent_of(growth, old), 1);
         text_add(&step, "%)");
     }
-    return (struct sheet_cell){text_string(&value), text_string(&step)};
+    return (struct sheet_cell){text_string(&value), text_string(&step), growth};
 }
 
 const char *sheet_figures(struct arena *arena, struct sheet_cell cell, const char *unit)
@@ -65,6 +65,13 @@ uint32_t sheet_count(struct sheet *sheet, struct change_counts counts)
     text_add(&text, ".");
     sheet->counts = text.chars;
     return shown;
+}
+
+uint32_t sheet_reasons_wanted(const struct sheet *sheet, uint32_t few)
+{
+    if (sheet->explains_all)
+        return UINT32_MAX;
+    return sheet->rows.count < EXPLAINED_FUNCTIONS ? few : 0;
 }
 
 void sheet_note(struct sheet *sheet, const char *note)

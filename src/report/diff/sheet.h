@@ -1,5 +1,5 @@
-/* What `diff` shows of two reports or of two runs, before any escaping, and its layout as text and
- * as Markdown. Members that are marked "ours" hold no text of the user's. */
+/* What `diff` shows of two reports or of two runs, before any escaping, and its layout as text,
+ * as Markdown and as a page. Members that are marked "ours" hold no text of the user's. */
 #ifndef IRCOST_REPORT_DIFF_SHEET_H
 #define IRCOST_REPORT_DIFF_SHEET_H
 
@@ -16,6 +16,7 @@ struct sheet_column {
 /* Ours. */
 struct sheet_cell {
     const char *value, *step;
+    int64_t growth; /* in thousandths */
 };
 
 /* A part of a row's change: a source line, or a cause. */
@@ -45,7 +46,8 @@ struct sheet {
     const char *counts, *reasons_title; /* ours */
     word_list notes;
     const struct verdicts *verdicts;
-    uint64_t top; /* how many findings of each kind to show; 0 for all */
+    uint64_t top;      /* how many findings of each kind to show; 0 for all */
+    bool explains_all; /* each row has all its reasons, not the first rows a few */
 };
 
 /* From thousandths. A figure that is `whole` has no decimals. */
@@ -62,6 +64,8 @@ struct change_counts {
 void count_change(struct change_counts *counts, bool has_old, bool has_new);
 /* Sets `counts`, and returns how many changes are to be shown. */
 uint32_t sheet_count(struct sheet *sheet, struct change_counts counts);
+/* How many reasons to give for the next row, where `few` do for text. */
+uint32_t sheet_reasons_wanted(const struct sheet *sheet, uint32_t few);
 /* Once. */
 void sheet_note(struct sheet *sheet, const char *note);
 /* Unless it is NULL, or is told with a budget that it leaves undecided. */
@@ -71,6 +75,9 @@ void sheet_write_text(struct text *out, const struct sheet *sheet, uint32_t widt
 /* The first lines of that text. */
 void sheet_write_verdicts(struct text *out, const struct sheet *sheet, uint32_t width);
 void sheet_write_markdown(struct text *out, const struct sheet *sheet);
+/* The operands and the budgets are as they were typed. */
+void sheet_write_html(struct text *out, const struct sheet *sheet, word_list operands,
+                      word_list budgets);
 /* The members "verdict", "exceeded" and "undecided". */
 void json_put_verdicts(struct json *json, const struct verdicts *verdicts);
 /* Its claim, and its doubt if it has one. */

@@ -1,16 +1,9 @@
-/* The page of `klee`, `paths` and `counts`. Its one block of data is
- *
- *   {"file", "target", "ranked_by", "metrics": [name], "notes": [text], "chosen": [id, id],
- *    "histogram": {"start", "step", "counts"}, "places": [[place, function, source text]],
- *    "paths": [{"id", "status", "reason", "inputs", "costs", "lines": [[place, ...costs]]}]}
- *
- * where costs are in the order of "metrics". */
+/* The page of `klee`, `paths` and `counts`. The type of its block is in page/report.js. */
 #include "format/html.h"
-#include "format/demangle.h"
+#include "format/short_name.h"
 #include "format/source_text.h"
 #include "report/paths/paths.h"
-
-#include <string.h>
+#include "report/words/cause.h"
 
 /* Only this many of the costliest paths, and of the cheapest, come with their lines. */
 enum { DETAILED_PATHS = 500 };
@@ -22,6 +15,32 @@ struct writer {
     VECTOR(struct place) places;
     struct map place_by_text;
 };
+
+/* The pair that the page opens with; either may be NULL. */
+static void find_first_pair(const struct paths_view *view, const struct path *pair[2])
+{
+    const struct path_set *set = view->set;
+    const struct comparison *compared = set->comparison ? set->comparison : set->contrast;
+    pair[0] = compared ? compared->paths[0] : view->closely;
+    pair[1] = compared ? compared->paths[1] : NULL;
+}
+
+path_list paths_to_detail(struct arena *arena, const struct paths_view *view)
+{
+    const struct path *pair[2], *all = view->set->paths.items;
+    uint32_t count = view->set->paths.count;
+    path_list paths = {0};
+    find_first_pair(view, pair);
+    for (unsigned side = 0; side < 2; side++)
+        if (pair[side] && (!side || pair[1] != pair[0]))
+            VECTOR_PUSH(arena, paths, pair[side]);
+    for (uint32_t at = 0; at < MIN(count, 2 * DETAILED_PATHS); at++) {
+        const struct path *path = &all[at % 2 ? count - 1 - at / 2 : at / 2];
+        if (path != pair[0] && path != pair[1])
+            VECTOR_PUSH(arena, paths, path);
+    }
+    return paths;
+}
 
 static uint32_t place_number(struct writer *writer, struct place place)
 {
@@ -36,36 +55,86 @@ static uint32_t place_number(struct writer *writer, struct place place)
     return *number;
 }
 
-static void put_costs(struct json *json, const struct path_cost *cost)
-{
-    for (unsigned metric = 0; metric < METRICS; metric++)
-        json_put_thousandths(json, NULL, cost->of[metric]);
-}
-
-static void put_path(struct writer *writer, const struct path *path, bool detailed)
+static void put_path(struct writer *writer, const struct path *path)
 {
     struct json *json = &writer->json;
     json_begin_object(json, NULL);
-    json_put_string(json, "id", path_id(writer->scratch, path));
+    html_put_text(json, "id", path_id(writer->scratch, path));
     json_put_string(json, "status", path_status_name(path->status));
-    json_put_string(json, "reason", path->reason);
-    json_put_string(json, "inputs", inputs_text(writer->scratch, writer->set, path));
+    html_put_text(json, "reason", path->reason);
+    html_put_text(json, "inputs", inputs_text(writer->scratch, writer->set, path));
+    json_put_string(json, "source", source_name(path->cost.source));
     json_begin_array(json, "costs");
-    put_costs(json, &path->cost);
+    for (unsigned metric = 0; metric < METRICS; metric++)
+        json_put_thousandths(json, NULL, path->cost.of[metric]);
     json_end_array(json);
-    if (detailed) {
+    json_end_object(json);
+    arena_reset(writer->scratch);
+}
+
+static void put_line(struct writer *writer, struct place place, int64_t amount)
+{
+    json_begin_array(&writer->json, NULL);
+    json_put_integer(&writer->json, NULL, place_number(writer, place));
+    json_put_thousandths(&writer->json, NULL, amount);
+    json_end_array(&writer->json);
+}
+
+/* Only a trace has the cycles of lines. */
+static enum metric metric_of_lines(const struct paths_view *view)
+{
+    return view->traces.count ? view->set->ranked_by : line_metric(view->set->ranked_by);
+}
+
+static void put_parting(struct writer *writer, const struct comparison *parting)
+{
+    struct json *json = &writer->json;
+    json_put_integer(json, "shared_blocks", (int64_t)parting->shared_blocks);
+    if (!parting->parted)
+        return;
+    json_begin_array(json, "parting");
+    json_put_integer(json, NULL, place_number(writer, parting->branch));
+    for (unsigned side = 0; side < 2; side++)
+        json_put_integer(json, NULL, place_number(writer, parting->next[side]));
+    json_end_array(json);
+}
+
+/* `trace` may be NULL. */
+static void put_detail(struct writer *writer, const struct path *path, const struct trace *trace,
+                       enum metric metric)
+{
+    struct json *json = &writer->json;
+    json_begin_object(json, NULL);
+    json_put_integer(json, "path", path - writer->set->paths.items);
+    json_begin_array(json, "lines");
+    if (trace && metric == METRIC_CYCLES) {
+        for (uint32_t i = 0; i < trace->lines.count; i++)
+            put_line(writer, trace->lines.items[i].place, trace->lines.items[i].cycles);
+    } else {
         struct lines lines = ranked_lines(writer->scratch, writer->set, path);
-        json_begin_array(json, "lines");
-        for (uint32_t i = 0; i < lines.count; i++) {
-            json_begin_array(json, NULL);
-            json_put_integer(json, NULL, place_number(writer, lines.items[i].place));
-            put_costs(json, &lines.items[i].cost);
-            json_end_array(json);
-        }
-        json_end_array(json);
+        for (uint32_t i = 0; i < lines.count; i++)
+            put_line(writer, lines.items[i].place, lines.items[i].cost.of[metric]);
+    }
+    json_end_array(json);
+    if (trace) {
+        html_put_spent(json, &trace->spent);
+        put_parting(writer, &trace->from_last);
     }
     json_end_object(json);
     arena_reset(writer->scratch);
+}
+
+static void put_details(struct writer *writer, const struct paths_view *view)
+{
+    enum metric metric = metric_of_lines(view);
+    path_list untraced = view->traces.count ? (path_list){0} : paths_to_detail(writer->arena, view);
+    json_put_string(&writer->json, "line_metric", metric_name(metric));
+    json_begin_array(&writer->json, "details");
+    for (uint32_t at = 0; at < view->traces.count; at++)
+        put_detail(writer, view->traces.items[at].path, &view->traces.items[at], metric);
+    for (uint32_t at = 0; at < untraced.count; at++)
+        put_detail(writer, untraced.items[at], NULL, metric);
+    json_end_array(&writer->json);
 }
 
 static void put_places(struct writer *writer)
@@ -76,11 +145,11 @@ static void put_places(struct writer *writer)
     for (uint32_t i = 0; i < writer->places.count; i++) {
         struct place place = writer->places.items[i];
         json_begin_array(json, NULL);
-        json_put_string(json, NULL, place_text(writer->arena, place));
-        json_put_string(json, NULL, demangle(writer->arena, place.function));
-        json_put_string(
-            json, NULL,
-            place.file ? shelf_line(&shelf, place_file(writer->arena, place), place.line) : "");
+        html_put_text(json, NULL, readable_place(writer->arena, place));
+        html_put_text(json, NULL, short_name(writer->arena, place.function, NAME_COLUMNS));
+        html_put_text(json, NULL,
+                      place.file ? shelf_line(&shelf, place_file(writer->arena, place), place.line)
+                                 : "");
         json_end_array(json);
     }
     json_end_array(json);
@@ -90,27 +159,19 @@ static void put_notes(struct writer *writer)
 {
     const struct path_set *set = writer->set;
     struct arena *arena = writer->arena;
-    json_begin_array(&writer->json, "notes");
-    word_list answer = answer_sentences(arena, set);
-    for (uint32_t i = 0; i < answer.count; i++)
-        json_put_string(&writer->json, NULL, answer.items[i]);
+    html_put_texts(&writer->json, "answer", answer_sentences(arena, set));
+    json_begin_array(&writer->json, "warnings");
     for (uint32_t i = 0; !set->leaks.count && i < set->doubts.count; i++)
-        json_put_string(&writer->json, NULL,
-                        arena_format(arena, "Not proved: %s", set->doubts.items[i].what));
+        html_put_text(&writer->json, NULL,
+                      arena_format(arena, "Not proved: %s", set->doubts.items[i].what));
     for (uint32_t i = 0; i < set->cuts.count; i++)
-        json_put_string(&writer->json, NULL,
-                        arena_format(arena, "Not exhaustive: %s", set->cuts.items[i].what));
+        html_put_text(&writer->json, NULL,
+                      arena_format(arena, "Not exhaustive: %s", set->cuts.items[i].what));
     for (uint32_t i = 0; i < set->leaks.count; i++)
-        json_put_string(&writer->json, NULL,
-                        arena_format(arena, "A secret leaks (%s) at %s",
-                                     leak_kind_name(set->leaks.items[i].kind),
-                                     place_text(arena, set->leaks.items[i].place)));
-    const struct comparison *compared = set->comparison;
-    if (compared && compared->parted)
-        json_put_string(
-            &writer->json, NULL,
-            arena_format(arena, "Paths %s and %s part at %s", path_id(arena, compared->paths[0]),
-                         path_id(arena, compared->paths[1]), place_text(arena, compared->branch)));
+        html_put_text(&writer->json, NULL,
+                      arena_format(arena, "A secret leaks (%s) at %s",
+                                   leak_kind_name(set->leaks.items[i].kind),
+                                   place_text(arena, set->leaks.items[i].place)));
     json_end_array(&writer->json);
 }
 
@@ -130,37 +191,35 @@ static void put_histogram(struct json *json, const struct path_set *set)
 void write_paths_html(struct text *out, const struct paths_view *view)
 {
     const struct path_set *set = view->set;
-    struct writer writer = {
-        .json.out = out, .arena = out->arena, .scratch = arena_new_child(out->arena), .set = set};
-    struct json *json = &writer.json;
-    const struct path *chosen[] = {set->comparison ? set->comparison->paths[0] : view->closely,
-                                   set->comparison ? set->comparison->paths[1] : NULL};
     html_begin_page(out);
-    html_begin_data(out, "paths");
-    json_begin_object(json, NULL);
-    json_put_string(json, "file", set->file);
-    json_put_string(json, "target", set->target);
+    struct writer writer = {.json = html_begin_data(out, "paths"),
+                            .arena = out->arena,
+                            .scratch = arena_new_child(out->arena),
+                            .set = set};
+    struct json *json = &writer.json;
+    html_put_text(json, "file", set->file);
+    html_put_text(json, "target", set->target);
+    json_put_boolean(json, "exhaustive", set->origin != FROM_COUNTS && is_exhaustive(set));
     json_put_string(json, "ranked_by", metric_name(set->ranked_by));
     json_begin_array(json, "metrics");
     for (unsigned metric = 0; metric < METRICS; metric++)
         json_put_string(json, NULL, metric_name(metric));
     json_end_array(json);
+    html_put_causes(json);
     put_notes(&writer);
-    json_begin_array(json, "chosen");
-    for (size_t side = 0; side < COUNT_OF(chosen) && chosen[side]; side++)
-        json_put_string(json, NULL, path_id(writer.arena, chosen[side]));
+    const struct path *pair[2];
+    find_first_pair(view, pair);
+    json_begin_array(json, "pair");
+    for (unsigned side = 0; side < 2 && pair[side]; side++)
+        json_put_integer(json, NULL, pair[side] - set->paths.items);
     json_end_array(json);
     put_histogram(json, set);
     json_begin_array(json, "paths");
-    for (uint32_t i = 0; i < set->paths.count; i++) {
-        const struct path *path = &set->paths.items[i];
-        put_path(&writer, path,
-                 i < DETAILED_PATHS || i + DETAILED_PATHS >= set->paths.count ||
-                     path == chosen[0] || path == chosen[1]);
-    }
+    for (uint32_t i = 0; i < set->paths.count; i++)
+        put_path(&writer, &set->paths.items[i]);
     json_end_array(json);
+    put_details(&writer, view);
     put_places(&writer);
-    json_end_object(json);
-    html_end_data(out);
-    html_end_page(out, "report/paths/paths.js");
+    html_end_data(json);
+    html_end_page(out, "report/paths/page/");
 }

@@ -5,18 +5,22 @@
 #include "format/json.h"
 #include "run/profile.h"
 #include "support/text.h"
+#include "timing/trace.h"
 
 struct paths_view {
     const struct path_set *set;
     uint64_t top;               /* how many paths text lists, and other formats give lines for */
     const struct path *closely; /* a path to show in full; or NULL */
     uint32_t width;             /* of the text, in columns */
+    trace_list traces;          /* for a page, if the paths can be replayed */
 };
 
 void write_paths_text(struct text *out, const struct paths_view *view);
 void write_paths_json(struct text *out, const struct paths_view *view);
 void write_paths_csv(struct text *out, const struct paths_view *view);
 void write_paths_html(struct text *out, const struct paths_view *view);
+/* Those whose lines a page should have, the most wanted first. */
+path_list paths_to_detail(struct arena *arena, const struct paths_view *view);
 /* The sum of all paths, or the one that is shown closely. */
 void write_paths_callgrind(struct text *out, const struct paths_view *view);
 

@@ -3,7 +3,7 @@
 #define IRCOST_REPORT_RUN_RUN_H
 
 #include "compare/verdict.h"
-#include "timing/breakdown.h"
+#include "report/words/cause.h"
 
 struct run_ending {
     enum path_status status;
@@ -41,13 +41,16 @@ struct run_report {
 void write_run_text(struct text *out, const struct run_report *report);
 void write_run_json(struct text *out, const struct run_report *report);
 void write_run_csv(struct text *out, const struct run_report *report);
-/* Of the first processor. */
+/* These two need the breakdowns' stacks. */
+void write_run_html(struct text *out, const struct run_report *report);
+void write_run_folded(struct text *out, const struct run_report *report);
+/* Of the first processor, as folded stacks are. */
 void write_run_callgrind(struct text *out, const struct run_report *report);
 
 /* Such as "exited with status 3", to follow "the program". */
 const char *ending_text(struct arena *arena, const struct run_ending *ending);
-/* Such as "mispredicted branches". */
-const char *cause_text(enum cause cause);
+/* Of its last function. */
+const char *stack_name(struct arena *arena, const struct stack_share *stack);
 /* What the cycles leave out or only estimate, a sentence each. */
 word_list run_caveats(struct arena *arena, const struct run_report *report);
 /* The share of the steps that were timed one by one, in thousandths of a percent. */

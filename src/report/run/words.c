@@ -25,20 +25,9 @@ const char *ending_text(struct arena *arena, const struct run_ending *ending)
                         where, ending->reason);
 }
 
-const char *cause_text(enum cause cause)
+const char *stack_name(struct arena *arena, const struct stack_share *stack)
 {
-    static const char *const texts[CAUSES] = {
-        [CAUSE_ISSUE] = "issuing instructions at full speed",
-        [CAUSE_PORTS] = "waiting for a busy execution port",
-        [CAUSE_DEPENDENCY] = "waiting for earlier results",
-        [CAUSE_MISPREDICT] = "mispredicted branches",
-        [CAUSE_FETCH] = "misses in the instruction cache",
-        [CAUSE_TLB] = "misses in the TLB",
-        [CAUSE_L2] = "cache misses that the second level serves",
-        [CAUSE_L3] = "cache misses that the third level serves",
-        [CAUSE_MEMORY] = "cache misses that go to memory",
-        [CAUSE_LIBRARY] = "library routines"};
-    return texts[cause];
+    return stack->function ? demangle(arena, stack->function) : "[callers not kept]";
 }
 
 int64_t timed_percent(const struct breakdown *breakdown)

@@ -1,0 +1,2 @@
+__attribute__((noinline)) static int helper(int x) { return x * x + 3; }
+int second(int x) { return helper(x) + 2; }
