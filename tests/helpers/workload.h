@@ -1,4 +1,4 @@
-/* A host's use of both libraries, from opening a target to an answer, as one call. */
+/* A host's use of the libraries, from opening a target to an answer, as one call. */
 #ifndef IRCOST_TESTS_WORKLOAD_H
 #define IRCOST_TESTS_WORKLOAD_H
 

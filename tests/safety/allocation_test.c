@@ -2,6 +2,7 @@
  * calls of the allocators here (see cmake/tests.cmake). Each round lets the workload run until it
  * allocates from a place that has not failed yet, and fails that. A place is a call and its
  * caller, so that a shared helper such as text_add() fails once for each of its users. */
+#include "helpers/persistent.h"
 #include "helpers/unit.h"
 #include "helpers/workload.h"
 #include "llvm/read/read.h"
@@ -93,6 +94,7 @@ struct host {
     ircost_target *target;
     LLVMModuleRef module;
     const char *decision;
+    persistent_host *persistent;
 };
 
 typedef ircost_status workload(const struct host *host, int64_t *digest);
@@ -126,6 +128,11 @@ static ircost_status advise(const struct host *host, int64_t *digest)
     return status;
 }
 
+static ircost_status persist(const struct host *host, int64_t *digest)
+{
+    return host->persistent(host->target, digest) ? IRCOST_NO_MEMORY : IRCOST_OK;
+}
+
 static void fail_each_place(workload *work, struct host host, size_t least_places)
 {
     assert_int_equal(ircost_target_open("znver3", &host.target, NULL), IRCOST_OK);
@@ -141,7 +148,7 @@ static void fail_each_place(workload *work, struct host host, size_t least_place
         faults.armed = false;
         assert_int_equal(status, faults.fired ? IRCOST_NO_MEMORY : IRCOST_OK);
         assert_int_equal(faults.outstanding, outstanding);
-        assert_true(faults.fired || digest == expected);
+        assert_true((faults.fired && !host.persistent) || digest == expected);
     } while (faults.fired);
     assert_true(faults.place_count >= least_places);
     ircost_target_free(host.target);
@@ -172,15 +179,25 @@ static void decisions_survive(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct loaded_module *loaded = NULL;
         assert_int_equal(read_module_file(cases[i][1], 0, &loaded, NULL), IRCOST_OK);
-        fail_each_place(advise, (struct host){NULL, loaded_llvm_module(loaded), cases[i][0]}, 50);
+        fail_each_place(
+            advise, (struct host){.module = loaded_llvm_module(loaded), .decision = cases[i][0]},
+            50);
         loaded_module_free(loaded);
     }
 }
 
+static void handles_go_on_after_a_failure(void **state)
+{
+    (void)state;
+    persistent_host *const hosts[] = {ask_of_targets, describe_and_change, time_traces, interpret};
+    for (size_t i = 0; i < COUNT_OF(hosts); i++)
+        fail_each_place(persist, (struct host){.persistent = hosts[i]}, 50);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(opening_a_target_survives),
-                                       cmocka_unit_test(queries_and_analyses_survive),
-                                       cmocka_unit_test(decisions_survive)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(opening_a_target_survives), cmocka_unit_test(queries_and_analyses_survive),
+        cmocka_unit_test(decisions_survive), cmocka_unit_test(handles_go_on_after_a_failure)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,5 @@
 /* Many threads on one target get the answers that one thread gets. CI also runs this under TSan. */
+#include "helpers/persistent.h"
 #include "helpers/unit.h"
 #include "helpers/workload.h"
 
@@ -19,6 +20,9 @@ static void *work(void *context)
     struct worker *worker = context;
     /* With no target given, each thread chooses and loads one for itself. */
     worker->status = workload_analyses(NULL, worker->module, &worker->digest);
+    persistent_host *const hosts[] = {ask_of_targets, describe_and_change, time_traces, interpret};
+    for (size_t i = 0; i < sizeof hosts / sizeof hosts[0]; i++)
+        (void)hosts[i](worker->target, &worker->digest);
     for (int round = 0; round < ROUNDS && worker->status == IRCOST_OK; round++) {
         worker->status = workload_queries(worker->target, &worker->digest);
         if (worker->status == IRCOST_OK)
