@@ -15,7 +15,7 @@ function(ircost_library target file_name shared_name archive_name)
   list(TRANSFORM library_USES REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE used)
   set(weaken)
   if(used) # A private copy of another's internals may bring public functions along; the real ones win.
-    set(weaken --weaken)
+    set(weaken --wildcard --weaken-symbol=ircost_*)
   endif()
   add_custom_command(
     OUTPUT ${object}

@@ -8,7 +8,7 @@
  *   count up from 0 until NULL.
  * - An operation without a price is no failure: the cost's source says so.
  * - A struct that begins with `size` may grow in later releases: zero it, and set `size` to its
- *   sizeof. One that the library makes and points to may gain members at its end.
+ *   sizeof. One that the library makes may gain members at its end, unless it lies in an array.
  * - A target, a registry and an explanation never change, so any number of threads may read one at
  *   once. Every other handle is for one thread at a time. */
 #ifndef IRCOST_IRCOST_H

@@ -46,7 +46,7 @@ IRCOST_API ircost_status ircost_module_load(const char *path, const ircost_targe
 IRCOST_API ircost_status ircost_module_read(const char *path, const void *bytes, size_t length,
                                             const ircost_target *target, ircost_module **out,
                                             ircost_error *error);
-/* Accepts NULL. Free the module's analyses first. */
+/* Accepts NULL. After this the module's analyses can only be freed. */
 IRCOST_API void ircost_module_close(ircost_module *module);
 
 IRCOST_API LLVMModuleRef ircost_module_llvm(const ircost_module *module);

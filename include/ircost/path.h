@@ -1,5 +1,6 @@
-/* The cost of one path, for an executor that keeps it itself. It is a plain value: zero it to
- * start, assign it at a fork, and never free it. Nothing here needs a library. */
+/* The sums over one path, for an executor that keeps them itself; its cycles need trace.h. It is a
+ * plain value: zero it to start, assign it at a fork, and never free it. Nothing here needs a
+ * library. */
 #ifndef IRCOST_PATH_H
 #define IRCOST_PATH_H
 

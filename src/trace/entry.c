@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-enum entry_kind { ENTRY_PLAIN, ENTRY_RICH, ENTRY_ALLOCATE, ENTRY_RELEASE, ENTRY_KINDS };
 enum { RICH_WORDS = 3, ALLOCATE_WORDS = 4, RELEASE_WORDS = 2 };
 
 static size_t words_for(size_t bytes)
@@ -13,7 +12,7 @@ static size_t words_for(size_t bytes)
 /* The members that a need does not ask for may hold anything. */
 static size_t length_of(const struct entry *entry, size_t need)
 {
-    return entry->event->shown.needs[need].kind >= IRCOST_NEED_STRING && entry->values[need].memory
+    return is_memory(&entry->event->shown.needs[need]) && entry->values[need].memory
                ? entry->values[need].length
                : 0;
 }
@@ -102,8 +101,9 @@ void play_entries(struct player *player, const struct script *script, const unio
 {
     ircost_value values[MOST_NEEDS];
     for (struct entry entry; words < end;) {
+        bool is_rich = words->bits % ENTRY_KINDS == ENTRY_RICH;
         words = read_entry(script, words, &entry, values);
-        for (size_t need = 0; entry.event && need < entry.event->shown.need_count; need++)
+        for (size_t need = 0; is_rich && need < entry.event->shown.need_count; need++)
             if (values[need].symbol && !resolve(resolving, &values[need]))
                 player->progress.guessed++;
         if (entry.event)

@@ -11,6 +11,8 @@
 
 #include "trace/player.h"
 
+enum entry_kind { ENTRY_PLAIN, ENTRY_RICH, ENTRY_ALLOCATE, ENTRY_RELEASE, ENTRY_KINDS };
+
 union entry_word {
     uint64_t bits;
     void *symbol;
@@ -32,6 +34,20 @@ struct entry_form {
 
 struct entry_form measure_entry(const struct entry *entry);
 void write_entry(union entry_word *words, const struct entry *entry, struct entry_form form);
+
+/* The same for the usual event, which is plain. It returns false for any other, and may then have
+ * written a part of it. */
+static inline bool write_plain_event(union entry_word *words, const struct trace_event *event,
+                                     const ircost_value *values)
+{
+    bool is_plain = !event->needs_memory;
+    words[0].bits = (uint64_t)event->number * ENTRY_KINDS + ENTRY_PLAIN;
+    for (size_t need = 0; need < event->shown.need_count; need++) {
+        words[1 + need].bits = values[need].bits;
+        is_plain &= !values[need].symbol;
+    }
+    return is_plain;
+}
 
 struct resolving {
     ircost_resolver *resolver; /* or NULL */

@@ -233,11 +233,16 @@ static ircost_status grow_piece(struct piece *piece, size_t words, ircost_error 
     return IRCOST_OK;
 }
 
+static bool is_open(const struct piece *piece)
+{
+    return piece && piece->users == 1 && !piece->state && piece->count < FULL_WORDS;
+}
+
 ircost_status log_add(struct log *log, struct piece **path, const struct entry *entry,
                       ircost_error *error)
 {
     struct entry_form form = measure_entry(entry);
-    if (!*path || (*path)->users > 1 || (*path)->state || (*path)->count >= FULL_WORDS)
+    if (!is_open(*path))
         TRY(begin_piece(log, path, error));
     struct piece *piece = *path;
     if (form.words > piece->capacity - piece->count)
@@ -246,5 +251,17 @@ ircost_status log_add(struct log *log, struct piece **path, const struct entry *
     piece->count += (uint32_t)form.words;
     piece->has_symbols |= form.has_symbols;
     piece->is_symbolic |= form.has_symbols;
+    return IRCOST_OK;
+}
+
+ircost_status log_event(struct log *log, struct piece **path, const struct trace_event *event,
+                        const ircost_value *values, ircost_error *error)
+{
+    struct piece *piece = *path;
+    uint32_t words = 1 + (uint32_t)event->shown.need_count;
+    if (!is_open(piece) || words > piece->capacity - piece->count ||
+        !write_plain_event(piece->words + piece->count, event, values))
+        return log_add(log, path, &(struct entry){.event = event, .values = values}, error);
+    piece->count += words;
     return IRCOST_OK;
 }

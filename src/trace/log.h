@@ -33,6 +33,9 @@ void log_release(struct log *log, struct piece *path);
 
 ircost_status log_add(struct log *log, struct piece **path, const struct entry *entry,
                       ircost_error *error);
+/* The same for an event, and as a rule quicker. */
+ircost_status log_event(struct log *log, struct piece **path, const struct trace_event *event,
+                        const ircost_value *values, ircost_error *error);
 ircost_status log_read(struct log *log, struct piece *path, struct resolving resolving,
                        ircost_timing *timing, ircost_error *error);
 

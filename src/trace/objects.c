@@ -1,7 +1,6 @@
 #include "trace/objects.h"
 
 #include "support/cost.h"
-#include "support/map.h"
 
 #include <string.h>
 
@@ -95,17 +94,19 @@ void objects_remove(struct objects *objects, uint64_t address)
     else if (object->storage == IRCOST_STACK) /* a frame's may go in any order */
         objects->stack_bytes = MIN(objects->stack_bytes, object->stack_before);
     unlink_object(objects, link);
-    object->below[0] = objects->spare;
+    *object = (struct placed_object){.below = {objects->spare}};
     objects->spare = number;
 }
 
-uint64_t objects_place(const struct objects *objects, uint64_t address)
+uint64_t objects_search(struct objects *objects, uint64_t address)
 {
     const struct placed_object *nearest = NULL;
     for (uint32_t number = objects->root; number;) {
         const struct placed_object *object = object_at(objects, number);
-        if (address - object->address < object->size)
+        if (address - object->address < object->size) {
+            objects->recent[hash_slot(address, RECENT_OBJECTS)] = number;
             return object->place + (address - object->address);
+        }
         nearest = address >= object->address ? object : nearest;
         number = object->below[address >= object->address];
     }

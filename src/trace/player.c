@@ -45,7 +45,7 @@ static bool chooses_first(const struct scripted_word *word, uint64_t first, uint
     return a != b && is_less == (word->how == OP_SMIN || word->how == OP_UMIN);
 }
 
-static uint64_t word_value(const struct player *player, const struct scripted_word *word,
+static uint64_t word_value(struct player *player, const struct scripted_word *word,
                            const ircost_value *values)
 {
     uint64_t first = bits_of(values, word->needs[0]);

@@ -113,8 +113,10 @@ static const struct trace_event *add_event(struct scripter *scripter, struct tra
         words[at] =
             script_word(scripter, &layout->words.items[layout->first_word[event.insn] + at]);
     ircost_need *needs = ARENA_ARRAY(scripter->arena, ircost_need, scripter->needs.count);
-    for (uint32_t at = 0; at < scripter->needs.count; at++)
+    for (uint32_t at = 0; at < scripter->needs.count; at++) {
         needs[at] = scripter->needs.items[at];
+        event.needs_memory |= is_memory(&needs[at]);
+    }
     struct trace_event *made = ARENA_NEW(scripter->arena, struct trace_event);
     *made = event;
     made->shown = (ircost_event){scripter->needs.count, needs};

@@ -27,11 +27,16 @@ struct trace_event {
     uint64_t segment;                /* its id; 0 for what a tail call has made needless */
     uint16_t first_word, word_count; /* in that one's record */
     const struct scripted_word *words;
-    bool ends_segment;
+    bool needs_memory, ends_segment;
     bool leaves;           /* it jumps to a return that is needless too */
     bool settles;          /* a segment or a block ends with it */
     struct path_cost cost; /* from after the last event that settled, up to and with itself */
 };
+
+static inline bool is_memory(const ircost_need *need)
+{
+    return need->kind == IRCOST_NEED_STRING || need->kind == IRCOST_NEED_BYTES;
+}
 
 /* Start with {.program = program}. */
 struct script {

@@ -81,6 +81,8 @@ void ircost_module_close(ircost_module *module)
 {
     if (!module)
         return;
+    for (ircost_analysis *analysis = module->analyses; analysis; analysis = analysis->next)
+        analysis->link = NULL;
     release_imports(module->imports);
     loaded_module_free(module->loaded);
     arena_free(module->arena);
@@ -144,10 +146,12 @@ void module_adopt(ircost_module *module, ircost_analysis *analysis)
 
 void module_disown(ircost_analysis *analysis)
 {
+    release_imports(analysis->imports);
+    if (!analysis->link)
+        return;
     *analysis->link = analysis->next;
     if (analysis->next)
         analysis->next->link = analysis->link;
-    release_imports(analysis->imports);
 }
 
 struct importer *analysis_importer(const ircost_analysis *analysis)

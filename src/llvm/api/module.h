@@ -32,8 +32,9 @@ struct ircost_analysis {
     struct arena *arena;
     ircost_module *module;
     struct imports *imports;
-    ircost_analysis *next, **link; /* among the module's; `link` is the pointer that leads here */
-    LLVMValueRef function;         /* NULL once it has been invalidated */
+    /* Among the module's. `link` is the pointer that leads here, or NULL once that is closed. */
+    ircost_analysis *next, **link;
+    LLVMValueRef function; /* NULL once it has been invalidated */
     const ircost_target *target;
     const struct analysis *costs;
     struct details *details; /* NULL until they are asked for */

@@ -128,11 +128,10 @@ ircost_status ircost_trace_add(ircost_trace *trace, const ircost_event *event,
     if (!trace || !event || (event->need_count && !values))
         return fail_for_null(__func__, error);
     const struct script *script = &trace->timer->script;
-    struct entry entry = {.event = (const struct trace_event *)event, .values = values};
-    if (entry.event->number >= script->events.count ||
-        script->events.items[entry.event->number] != entry.event)
+    const struct trace_event *whole = (const struct trace_event *)event;
+    if (whole->number >= script->events.count || script->events.items[whole->number] != whole)
         return fail_with(error, IRCOST_BAD_ARGUMENT, "the event is another timer's");
-    return log_add(&trace->timer->log, &trace->path, &entry, error);
+    return log_event(&trace->timer->log, &trace->path, whole, values, error);
 }
 
 ircost_status ircost_trace_allocate(ircost_trace *trace, uint32_t storage, uint64_t address,

@@ -2,6 +2,7 @@
 
 A page's `sh` blocks and the "$ " lines of its `console` blocks run in order. Output that is shown
 under such a line must be what it prints, apart from spacing; "..." stands for any text.
+A `c` block that opens with /* NAME */ is saved as that file, and a command must compile it.
 Blocks marked `shell` install things or take minutes, and are only checked for syntax and options.
 """
 
@@ -43,6 +44,19 @@ def unknown_options(script):
                 yield f"ircost {command} has no {option}"
 
 
+def save_sources(page, blocks, script, folder):
+    """Yields what is wrong. On the pages about embedding, no C may go uncompiled."""
+    sources = [block for kind, block in blocks if kind in ("c", "c++", "cpp")]
+    for block in sources:
+        name = re.match(r"/\* (\w+\.[ch]) \*/\n", block)
+        if name:
+            (folder / name[1]).write_text(block)
+            if f"cc {name[1]}" not in script and f'#include "{name[1]}"' not in "".join(sources):
+                yield f"{name[1]} is never compiled"
+        elif page.stem in ("embedding", "executors"):
+            yield f"a block has no file name: {block.splitlines()[0]}"
+
+
 def faults(page):
     text = page.read_text()
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
@@ -57,6 +71,7 @@ def faults(page):
     (folder / "build").mkdir()
     (folder / "build/release").symlink_to(build)
     script, outputs = script_of(blocks)
+    yield from save_sources(page, blocks, script, folder)
     environment = {**os.environ, "PATH": f"{build}:{os.environ['PATH']}", "HOME": str(folder),
                    "LD_LIBRARY_PATH": str(build), "COLUMNS": "100"}
     done = subprocess.run(["bash", "-exc", script], cwd=folder, env=environment, check=False,

@@ -12,3 +12,8 @@ foreach(library llvm llvm-static)
   add_executable(host-${library} host.c)
   target_link_libraries(host-${library} PRIVATE ircost::${library})
 endforeach()
+
+foreach(library explore explore-static)
+  add_executable(replay-${library} replay.c)
+  target_link_libraries(replay-${library} PRIVATE ircost::${library})
+endforeach()
