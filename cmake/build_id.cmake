@@ -1,5 +1,5 @@
 # The target ircost_build_id writes generated/build_id.h, with a hash of the sources that lay out
-# and fill a target's handle, which both libraries look into. The build runs this file as a script.
+# and fill a target's handle, which every library looks into. The build runs this file as a script.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
   file(GLOB_RECURSE files CONFIGURE_DEPENDS src/support/* src/target/* src/model/* src/api/*)

@@ -1,4 +1,4 @@
-/* What lies behind the public handles, for both libraries. */
+/* What lies behind the public handles, for all the libraries. */
 #ifndef IRCOST_API_HANDLE_H
 #define IRCOST_API_HANDLE_H
 

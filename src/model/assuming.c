@@ -2,9 +2,6 @@
 
 #include "ir/build.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { MOST_MEMBERS = 32, FARTHEST = 3, MOST_FOLLOWED_USERS = 8 };
 
 /* The copy has an entry for what other blocks compute, the instruction's block, a block for each
@@ -181,6 +178,7 @@ static bool is_used_beyond(const struct neighbourhood *near, ir_ref value)
     return false;
 }
 
+/* A resume keeps any number of operands alive, and folds none of them. */
 static void build_exit(struct neighbourhood *near)
 {
     ir_ref used[MOST_MEMBERS];
@@ -207,7 +205,7 @@ static const struct ir_function *copy_neighbourhood(struct neighbourhood *near, 
     uint32_t next = 0;
     for (; near->function->insns[near->members[next]].block != near->block; next++)
         copy_member(near, near->members[next]);
-    for (uint32_t i = next; i < near->count; i++)
+    for (uint32_t i = next; i < near->count; i++) /* these must stay in the entry */
         if (ir_op(near->function, near->members[i]) == OP_ALLOCA &&
             !is_dynamic_alloca(near->function, near->members[i]))
             copy_member(near, near->members[i]);

@@ -242,7 +242,8 @@ ircost_status log_add(struct log *log, struct piece **path, const struct entry *
                       ircost_error *error)
 {
     struct entry_form form = measure_entry(entry);
-    if (!is_open(*path))
+    /* What comes before the first symbol gets a piece of its own, which can then keep its state. */
+    if (!is_open(*path) || (form.has_symbols && !(*path)->is_symbolic))
         TRY(begin_piece(log, path, error));
     struct piece *piece = *path;
     if (form.words > piece->capacity - piece->count)

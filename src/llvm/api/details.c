@@ -151,7 +151,7 @@ ircost_status ircost_describe_function(ircost_analysis *analysis,
 {
     BEGIN_WITH_OUT(analysis);
     if (!analysis->function)
-        return fail_for_stranger(analysis, "", error);
+        return fail_for_stale(error);
     TRY(make_details(analysis, IR_NONE, error));
     *out = &analysis->details->function;
     return IRCOST_OK;

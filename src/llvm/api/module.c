@@ -164,12 +164,17 @@ struct importer *analysis_importer(const ircost_analysis *analysis)
     return imports->importer;
 }
 
+ircost_status fail_for_stale(ircost_error *error)
+{
+    return fail_with(error, IRCOST_BAD_ARGUMENT,
+                     "the function has been invalidated; analyze it again");
+}
+
 ircost_status fail_for_stranger(const ircost_analysis *analysis, const char *wanted,
                                 ircost_error *error)
 {
     if (!analysis->function)
-        return fail_with(error, IRCOST_BAD_ARGUMENT,
-                         "the function has been invalidated; analyze it again");
+        return fail_for_stale(error);
     return fail_with(error, IRCOST_BAD_ARGUMENT, "the value is not %s of the analysed function",
                      wanted);
 }

@@ -48,6 +48,7 @@ void module_disown(ircost_analysis *analysis);
 /* The one that it was made with, fit to import constants. */
 struct importer *analysis_importer(const ircost_analysis *analysis);
 
+ircost_status fail_for_stale(ircost_error *error);
 /* `wanted` is what the value is not, such as "a block". */
 ircost_status fail_for_stranger(const ircost_analysis *analysis, const char *wanted,
                                 ircost_error *error);

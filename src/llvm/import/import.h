@@ -1,5 +1,5 @@
 /* LLVM's IR to the compact IR of ir/ir.h. An importer serves one valid module, which must not
- * change while it lives. Types, constants and globals arrive as bodies come to need them.
+ * change without importer_forget(). Types, constants and globals arrive as they are needed.
  *
  * Beyond what ir.h says: an intrinsic's `operand_count` leaves out the flags that opcode.def leaves
  * out, but they are stored after the counted operands; memcpy, memmove and memset have IR_VOLATILE

@@ -238,6 +238,7 @@ static ircost_status verify(LLVMModuleRef module, const char *name, const char *
 static ircost_status try_text(struct loaded_module *loaded, const char *name, char *text,
                               ircost_error *error)
 {
+    /* The mask is as long as the flag, so that errors keep their positions. */
     static const char flag[] = "!\"Debug Info Version\"", masked[] = "!\"\1ebug Info Version\"";
     if (!strstr(text, flag))
         return IRCOST_OK;
