@@ -54,14 +54,21 @@ def steps(browser: WebDriver, page: Path) -> Iterator[tuple[str, Callable[[], ob
     yield "Open a function", click("tbody tr:nth-child(3)")
 
 
-def time_once(browser: WebDriver, page: Path) -> dict[str, float]:
-    """Milliseconds."""
-    slowest: dict[str, float] = defaultdict(float)
+def work_done(browser: WebDriver) -> float:
+    """Milliseconds of the main thread's processor time, since the page was asked for."""
+    metrics = browser.execute_cdp_cmd("Performance.getMetrics", {})["metrics"]
+    return next(1000 * float(each["value"]) for each in metrics if each["name"] == "TaskDuration")
+
+
+def time_once(browser: WebDriver, page: Path) -> dict[str, tuple[float, float]]:
+    """Milliseconds by the clock, and of work."""
+    slowest: dict[str, tuple[float, float]] = defaultdict(lambda: (0, 0))
     for name, step in steps(browser, page):
+        before = work_done(browser) if slowest else 0
         step()
         answer = browser.execute_cdp_cmd("Runtime.evaluate",
                                          {"expression": "taken", "awaitPromise": True})
-        slowest[name] = max(slowest[name], answer["result"]["value"])
+        slowest[name] = max(slowest[name], (answer["result"]["value"], work_done(browser) - before))
     return slowest
 
 
@@ -76,10 +83,13 @@ def main() -> None:
         with chromium() as browser:
             set_screen(browser, 1440, 900)
             browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": STOPWATCH})
+            browser.execute_cdp_cmd("Performance.enable", {"timeDomain": "threadTicks"})
             runs = [time_once(browser, page) for _ in range(RUNS)]
-    with figures.table(options, "pages", "Step", "Time", timed=True) as table:
+    with figures.table(options, "pages", "Step", "Until painted", "Main thread's work",
+                       timed=True) as table:
         for name in runs[0]:
-            table.row(name, f"{statistics.median(each[name] for each in runs):.0f} ms")
+            table.row(name, *(f"{statistics.median(times):.0f} ms"
+                              for times in zip(*(each[name] for each in runs))))
         table.note(f"The page takes {megabytes:.0f} MB.")
 
 

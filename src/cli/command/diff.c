@@ -310,7 +310,7 @@ static enum exit_status compare_sides(struct diff *diff)
     struct sheet sheet = {.arena = cli->arena,
                           .verdicts = &diff->verdicts,
                           .top = is_page ? 0 : diff->settings->top,
-                          .explains_all = is_page};
+                          .is_page = is_page};
     struct text report = {.arena = cli->arena};
     bool runs = diff->sides[SIDE_OLD].runs.count || diff->sides[SIDE_NEW].runs.count;
     CLI_TRY(runs ? diff_runs(diff, &sheet, &report) : diff_costs(diff, &sheet, &report));

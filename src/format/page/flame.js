@@ -31,25 +31,39 @@ function childrenOf(frames) {
   return children.map((some) => some.sort((a, b) => frames[b].amount - frames[a].amount));
 }
 
-/** @param {Frame[]} frames @param {number[][]} children @param {number} widened */
+/**
+ * The boxes, each before its parts; and for each frame, one sliver for its parts that are too narrow.
+ * @param {Frame[]} frames @param {number[][]} children @param {number} widened
+ */
 function layOut(frames, children, widened) {
   const line = [];
   for (let index = widened; index >= 0; index = frames[index].parent) line.unshift(index);
   /** @type {Box[]} */
   const boxes = line.map((index, depth) => ({ index, depth, left: 0, width: 1 }));
-  /** @param {Box} box */
+  /** @type {Box[]} */
+  const slivers = [];
+  /** @param {Box} parent */
   const addChildren = ({ index, depth, left }) => {
+    let rest = 0;
     for (const child of children[index]) {
       const box = { index: child, depth: depth + 1, left, width: frames[child].amount / frames[widened].amount };
-      if (!(box.width >= NARROWEST)) break;
-      boxes.push(box);
-      addChildren(box);
-      left += box.width;
+      if (box.width >= NARROWEST) {
+        boxes.push(box);
+        addChildren(box);
+        left += box.width;
+      } else {
+        rest += box.width;
+      }
     }
+    if (rest >= NARROWEST) slivers.push({ index, depth: depth + 1, left, width: rest });
   };
   addChildren(boxes[boxes.length - 1]);
-  return boxes;
+  return { boxes, slivers };
 }
+
+/** @param {HTMLElement} node @param {Box} box */
+const placed = (node, { depth, left, width }) =>
+  styled(node, { "--depth": depth, left: lengthOf(left, 1), width: lengthOf(width, 1) });
 
 /**
  * The box that a key leads to: up to the parent, down to the largest part, or along the row.
@@ -86,7 +100,8 @@ export function flameGraph({ title, key, frames, describe }) {
   const tell = (/** @type {Part} */ frame) => fill(told, describe(frame), ": ", element("b.code", frame.name));
 
   /** @param {Box} box @param {number} at */
-  function draw({ index, depth, left, width }, at) {
+  function draw(box, at) {
+    const { index, depth, width } = box;
     const frame = frames[index];
     const node = toned(element("div.box", width * innerWidth > LEAST_LABEL && labelOf(frame)), frame.tone);
     node.onpointerenter = node.onfocus = () => tell(frame);
@@ -94,7 +109,7 @@ export function flameGraph({ title, key, frames, describe }) {
       id: `${key}=${index}`, role: "treeitem", tabindex: -1, "data-index": at, "aria-level": depth + 1,
       "aria-label": `${frame.name}: ${describe(frame)}`, "aria-selected": index === widened(),
     });
-    return styled(node, { "--depth": depth, left: lengthOf(left, 1), width: lengthOf(width, 1) });
+    return placed(node, box);
   }
 
   steer(graph, (pressed, at) => nodes[stepInGraph(boxes, at, pressed)], (at) => {
@@ -105,16 +120,17 @@ export function flameGraph({ title, key, frames, describe }) {
   const figure = element("figure.flame", view, element("figcaption", reset, told));
   let rows = 0; // never fewer than before, so that what is below it stays put
   follow(figure, [key], () => {
-    boxes = layOut(frames, children, widened());
+    const laid = layOut(frames, children, widened());
+    boxes = laid.boxes;
     nodes = boxes.map(draw);
-    rows = boxes.reduce((most, { depth }) => Math.max(most, depth + 1), rows);
-    styled(fill(graph, nodes), { "--rows": rows });
-    makeTabStop(graph, nodes[boxes.findIndex(({ index }) => index === widened())]);
+    rows = [...boxes, ...laid.slivers].reduce((most, { depth }) => Math.max(most, depth + 1), rows);
+    styled(fill(graph, nodes, laid.slivers.map((box) => placed(element("div.sliver"), box))), { "--rows": rows });
+    const chosen = boxes.findIndex(({ index }) => index === widened());
+    makeTabStop(graph, nodes[chosen]);
     tell(frames[widened()]);
     reset.hidden = !widened();
     // A deep graph is scrolled to where it branches, once it is on the page.
-    const last = widened() ? boxes.findIndex(({ index }) => index === widened())
-                           : boxes.filter(({ width }) => width > TRUNK).length - 1;
+    const last = chosen || boxes.filter(({ width }) => width > TRUNK).length - 1;
     queueMicrotask(() => (view.scrollTop = nodes[Math.max(last - 3, 0)].offsetTop));
   });
   return follow(figure, [key, "filter"], () => {

@@ -31,7 +31,7 @@ export const functionHeading = (named, remark, controls) => element("div",
   named.label && element("details.whole", element("summary", "Its whole name"), element("p.code", named.name)));
 
 /** @param {Children} title @param {Children[]} parts */
-export const card = (title, ...parts) => element("div.card", element("h3", title), ...parts);
+export const card = (title, ...parts) => element("div.card", element("p.title", title), ...parts);
 
 /**
  * One large figure.
@@ -67,3 +67,14 @@ export function verdictBanner({ verdict, exceeded, undecided }, remark) {
 
 /** Where a page explains what is chosen. It stays in sight, and a screen reader says it. */
 export const inspector = () => withAttributes(element("div.inspector"), { role: "status" });
+
+/**
+ * The row that was chosen stays in sight too.
+ * @param {HTMLElement} node an inspector @param {Children} explanation
+ */
+export function inspect(node, explanation) {
+  fill(node, explanation);
+  const row = document.querySelector(".listing :focus");
+  const hidden = row && explanation ? row.getBoundingClientRect().bottom - node.getBoundingClientRect().top : 0;
+  if (hidden > 0) scrollBy(0, hidden + 8);
+}

@@ -32,7 +32,7 @@ import { joined, largest, whole } from "format/page/words.js";
  * @property {{keys: string[], isChosen: (row: Row) => boolean, choose: (row: Row) => void}} [choice]
  */
 
-const BATCH = 60; // rows; three batches are in the document
+const BATCH = 30; // rows; three batches are in the document
 const inNaturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 
 /** @param {{group?: string, title: string}} column */
@@ -100,7 +100,7 @@ class Table {
     const groups = document.createElement("tr");
     this.plan.columns.forEach(({ group }, at, columns) => {
       if (at && group === columns[at - 1].group) groups.cells[groups.cells.length - 1].colSpan++;
-      else groups.append(element(at ? "th.group.starts" : "th.group", group));
+      else groups.append(element(joined([group ? "th.group" : "td", at > 0 && "starts"], "."), group));
     });
     return element("thead", groups.textContent && groups, element("tr", this.titles));
   }

@@ -11,6 +11,11 @@ const withDecimals = (least, most) =>
 export const whole = withDecimals(0, 0);
 export const decimal = withDecimals(2, 2);
 const tenths = withDecimals(1, 1);
+const inWords = new Intl.NumberFormat("en-US", { notation: "compact", compactDisplay: "long",
+                                                 maximumSignificantDigits: 3 }).format;
+
+/** @type {Format} for an estimate, whose last digits say nothing if it is large */
+export const rough = (value) => (value < 1e7 ? whole(value) : inWords(value));
 
 /** @param {Format} format @returns {Format} */
 export const signed = (format) => (value) =>

@@ -133,7 +133,8 @@ void write_memory_html(struct text *out, struct image *const *images, uint32_t c
 {
     html_begin_page(out);
     for (uint32_t column = 0; column < count; column++)
-        add_image(out, images[column], style, filter);
+        if (images[column]->units.count) /* or else every file failed for that target */
+            add_image(out, images[column], style, filter);
     struct json json = html_begin_data(out, "closing");
     json_put_raw(&json, "errors", failures, strlen(failures));
     html_end_data(&json);

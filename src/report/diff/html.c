@@ -3,17 +3,16 @@
 
 #include "format/html.h"
 
-enum { LABEL_COLUMNS = 48 };
+enum { LABEL_COLUMNS = 48, MEMORY_CELLS = 3 };
 
-static void put_row(struct json *json, const struct sheet *sheet, const struct sheet_row *row)
+static void put_row(struct json *json, const struct sheet_row *row, uint32_t cell_count)
 {
     json_begin_object(json, NULL);
     json_put_string(json, "kind", row->kind);
     html_put_name(json, row->symbol, LABEL_COLUMNS);
     html_put_text(json, "where", row->where);
     json_begin_array(json, "cells");
-    for (const struct sheet_cell *cell = row->cells; cell < row->cells + sheet->column_count;
-         cell++) {
+    for (const struct sheet_cell *cell = row->cells; cell < row->cells + cell_count; cell++) {
         json_begin_array(json, NULL);
         json_put_string(json, NULL, cell->value);
         json_put_string(json, NULL, cell->step);
@@ -55,7 +54,11 @@ void sheet_write_html(struct text *out, const struct sheet *sheet, word_list ope
     json_end_array(&json);
     json_begin_array(&json, "rows");
     for (uint32_t at = 0; at < sheet->rows.count; at++)
-        put_row(&json, sheet, &sheet->rows.items[at]);
+        put_row(&json, &sheet->rows.items[at], sheet->column_count);
+    json_end_array(&json);
+    json_begin_array(&json, "memory");
+    for (uint32_t at = 0; at < sheet->memory.count; at++)
+        put_row(&json, &sheet->memory.items[at], MEMORY_CELLS);
     json_end_array(&json);
     html_end_data(&json);
     html_end_page(out, "report/diff/page/");

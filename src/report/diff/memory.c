@@ -12,27 +12,69 @@ static bool is_whole_image(const struct memory_side *side)
     return side->image && !side->image->partial;
 }
 
-static const char *bytes_change(struct arena *arena, int64_t old, int64_t new)
+static struct sheet_cell bytes_cell(struct arena *arena, int64_t old, int64_t new)
 {
-    struct sheet_cell cell =
-        sheet_cell_of(arena, saturating_multiply(old, 1000), saturating_multiply(new, 1000), true);
-    return arena_format(arena, "%s%s%s", cell.value, *cell.step ? ", " : "", cell.step);
+    return sheet_cell_of(arena, saturating_multiply(old, 1000), saturating_multiply(new, 1000),
+                         true);
 }
 
-static const char *totals_of(struct arena *arena, const struct memory_change *change)
+static const char *cell_text(struct arena *arena, struct sheet_cell cell)
 {
-    const struct memory_side *new = &change->on[SIDE_NEW];
-    const struct memory_side *old = is_whole_image(&change->on[SIDE_OLD]) ? change->on : new;
+    bool has_step = cell.step && *cell.step;
+    return has_step ? arena_format(arena, "%s, %s", cell.value, cell.step) : cell.value;
+}
+
+static struct sheet_cell total_cell(struct arena *arena, const struct memory_change *change,
+                                    enum measure measure)
+{
+    const struct memory_side *old = &change->on[SIDE_OLD], *new = &change->on[SIDE_NEW];
+    int64_t bytes = memory_measure(new, measure, change->compared);
+    struct sheet_cell cell = bytes_cell(
+        arena, is_whole_image(old) ? memory_measure(old, measure, change->compared) : bytes, bytes);
+    if (!is_whole_image(old))
+        cell.step = NULL;
+    if (is_lower_bound(new, measure))
+        cell.value = arena_format(arena, "at least %s", cell.value);
+    return cell;
+}
+
+static void add_notes(struct sheet *sheet, const struct memory_change *change)
+{
+    struct arena *arena = sheet->arena;
     struct text line = {.arena = arena};
-    text_format(&line, "Bytes of memory on %s%s:", new->image->target,
+    text_format(&line, "Bytes of memory on %s%s:", change->on[SIDE_NEW].image->target,
                 change->compared == FIGURES_PREDICTED ? ", estimated" : "");
     for (size_t i = 0; i < COUNT_OF(measures); i++)
-        text_format(&line, " %s %s%s%s", measure_name(measures[i]),
-                    is_lower_bound(new, measures[i]) ? "at least " : "",
-                    bytes_change(arena, memory_measure(old, measures[i], change->compared),
-                                 memory_measure(new, measures[i], change->compared)),
+        text_format(&line, " %s %s%s", measure_name(measures[i]),
+                    cell_text(arena, total_cell(arena, change, measures[i])),
                     i + 1 < COUNT_OF(measures) ? ";" : ".");
-    return line.chars;
+    sheet_note(sheet, line.chars);
+    for (uint32_t at = 0; at < MIN(change->objects.count, OBJECTS_SHOWN); at++) {
+        const struct object_change *object = &change->objects.items[at];
+        struct sheet_cell cell =
+            bytes_cell(arena, object->bytes[SIDE_OLD], object->bytes[SIDE_NEW]);
+        sheet_note(sheet, arena_format(arena, "  %s %s: %s", symbol_kind_name(object->kind),
+                                       demangle(arena, object->name), cell_text(arena, cell)));
+    }
+}
+
+static void add_row(struct sheet *sheet, const struct memory_change *change)
+{
+    struct arena *arena = sheet->arena;
+    struct sheet_row row = {change->compared == FIGURES_PREDICTED ? "estimated" : "exact",
+                            change->on[SIDE_NEW].image->target, .where = ""};
+    for (size_t i = 0; i < COUNT_OF(measures); i++)
+        row.cells[i] = total_cell(arena, change, measures[i]);
+    for (uint32_t at = 0; at < change->objects.count; at++) {
+        const struct object_change *object = &change->objects.items[at];
+        struct sheet_cell cell =
+            bytes_cell(arena, object->bytes[SIDE_OLD], object->bytes[SIDE_NEW]);
+        VECTOR_PUSH(arena, row.reasons,
+                    (struct sheet_reason){sheet_step(arena, cell.growth, true),
+                                          symbol_kind_name(object->kind),
+                                          demangle(arena, object->name)});
+    }
+    VECTOR_PUSH(arena, sheet->memory, row);
 }
 
 void add_memory_to_sheet(struct sheet *sheet, const struct memory_change *changes, uint32_t count,
@@ -43,14 +85,7 @@ void add_memory_to_sheet(struct sheet *sheet, const struct memory_change *change
         const struct memory_side *new = &change->on[SIDE_NEW];
         if (!is_whole_image(new) || !(budgeted || change->objects.count))
             continue;
-        sheet_note(sheet, totals_of(arena, change));
-        for (uint32_t at = 0; at < MIN(change->objects.count, OBJECTS_SHOWN); at++) {
-            const struct object_change *object = &change->objects.items[at];
-            sheet_note(sheet, arena_format(arena, "  %s %s: %s", symbol_kind_name(object->kind),
-                                           demangle(arena, object->name),
-                                           bytes_change(arena, object->bytes[SIDE_OLD],
-                                                        object->bytes[SIDE_NEW])));
-        }
+        (sheet->is_page ? add_row : add_notes)(sheet, change);
         const struct footprint *footprint = &new->footprints[change->compared];
         if (budgeted && footprint->unsized.count)
             sheet_note(sheet,

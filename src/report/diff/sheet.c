@@ -69,7 +69,7 @@ uint32_t sheet_count(struct sheet *sheet, struct change_counts counts)
 
 uint32_t sheet_reasons_wanted(const struct sheet *sheet, uint32_t few)
 {
-    if (sheet->explains_all)
+    if (sheet->is_page)
         return UINT32_MAX;
     return sheet->rows.count < EXPLAINED_FUNCTIONS ? few : 0;
 }

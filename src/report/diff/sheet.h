@@ -15,8 +15,8 @@ struct sheet_column {
 
 /* Ours. */
 struct sheet_cell {
-    const char *value, *step;
-    int64_t growth; /* in thousandths */
+    const char *value, *step; /* the second is NULL, in a row of memory, if the old is unknown */
+    int64_t growth;           /* in thousandths */
 };
 
 /* A part of a row's change: a source line, or a cause. */
@@ -46,8 +46,10 @@ struct sheet {
     const char *counts, *reasons_title; /* ours */
     word_list notes;
     const struct verdicts *verdicts;
-    uint64_t top;      /* how many findings of each kind to show; 0 for all */
-    bool explains_all; /* each row has all its reasons, not the first rows a few */
+    uint64_t top; /* how many findings of each kind to show; 0 for all */
+    /* On a page every row has all its reasons, and memory has rows where it would have notes. */
+    bool is_page;
+    VECTOR(struct sheet_row) memory; /* of each target: flash, RAM and stack, and its variables */
 };
 
 /* From thousandths. A figure that is `whole` has no decimals. */

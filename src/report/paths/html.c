@@ -5,6 +5,8 @@
 #include "report/paths/paths.h"
 #include "report/words/cause.h"
 
+#include <string.h>
+
 /* Only this many of the costliest paths, and of the cheapest, come with their lines. */
 enum { DETAILED_PATHS = 500 };
 
@@ -144,12 +146,14 @@ static void put_places(struct writer *writer)
     json_begin_array(json, "places");
     for (uint32_t i = 0; i < writer->places.count; i++) {
         struct place place = writer->places.items[i];
+        const char *source =
+            place.file ? shelf_line(&shelf, place_file(writer->arena, place), place.line) : "";
+        const char *slash = place.file ? strrchr(place.file, '/') : NULL;
+        place.file = slash ? slash + 1 : place.file;
         json_begin_array(json, NULL);
         html_put_text(json, NULL, readable_place(writer->arena, place));
         html_put_text(json, NULL, short_name(writer->arena, place.function, NAME_COLUMNS));
-        html_put_text(json, NULL,
-                      place.file ? shelf_line(&shelf, place_file(writer->arena, place), place.line)
-                                 : "");
+        html_put_text(json, NULL, source);
         json_end_array(json);
     }
     json_end_array(json);
@@ -199,7 +203,9 @@ void write_paths_html(struct text *out, const struct paths_view *view)
     struct json *json = &writer.json;
     html_put_text(json, "file", set->file);
     html_put_text(json, "target", set->target);
-    json_put_boolean(json, "exhaustive", set->origin != FROM_COUNTS && is_exhaustive(set));
+    json_put_boolean(json, "has_all",
+                     set->origin != FROM_COUNTS && set->goal == GOAL_ALL && is_exhaustive(set) &&
+                         !set->pruned);
     json_put_string(json, "ranked_by", metric_name(set->ranked_by));
     json_begin_array(json, "metrics");
     for (unsigned metric = 0; metric < METRICS; metric++)

@@ -157,6 +157,7 @@ class Code(PageTest):
             wait_for(lambda: instruction["text"] in text(".inspector"))
             self.assertIn(f"Source: {instruction['source']}", text(".inspector"))
             self.assertTrue(is_in_sight(find(".inspector p")))
+            self.assertTrue(is_in_sight(find(".ir [aria-selected]")))
             for row in instruction["rows"]:
                 self.assertIn(f"{row['pattern']} from {row['file']}:{row['line']}",
                               text(".inspector"))
@@ -218,7 +219,7 @@ class Table(PageTest):
             for index in range(10000):
                 print(f"define void @f{index}() {{\n  ret void\n}}", file=many)
         visit(make_page("many.html", "cost", "many.ll"), "sort=function&function=f7000")
-        self.assertLess(len(texts(NAMES)), 200)
+        self.assertLess(len(texts(NAMES)), 100)
         self.assertTrue(is_in_sight(find("tr[aria-selected=true]", "f7000")))
         tab_to("tbody tr", "f7000")
         press(Keys.END, Keys.ARROW_UP, Keys.ENTER)
@@ -228,7 +229,7 @@ class Table(PageTest):
                find(".table"))
         wait_for(lambda: "f5000" in texts(NAMES))
         self.assertTrue(is_in_sight(find("tbody tr", "f5002")))
-        self.assertLess(len(texts(NAMES)), 200)
+        self.assertLess(len(texts(NAMES)), 100)
         find("#filter").send_keys("f123")
         self.assertEqual(texts(NAMES), ["f123", *(f"f123{digit}" for digit in range(10))])
 

@@ -11,7 +11,7 @@ OLD = Path("loops.c").read_text(encoding="ascii")
 Path("new").mkdir()
 Path("new/loops.c").write_text(
     OLD.replace("all += hash;", "all += hash % 1000003;").replace("x / 7", "x - 7")
-    + "int extra(int x) { return x; }\n", encoding="ascii")
+    + "int extra(int x) { return x; }\nchar buffer[200];\n", encoding="ascii")
 SIDES = ["loops.c", "new/loops.c", "--cpu", "znver3", "--max-growth", "hash_rows:bytes=0"]
 PAGE = make_page("diff.html", "diff", *SIDES, status=3)
 REPORT = as_json("diff", *SIDES, status=3)
@@ -33,14 +33,16 @@ class Diff(PageTest):
         self.assertEqual(changes("grew"), [("hash_rows", f"+{GROWTH['hash_rows']}"),
                                            ("addedextra", f"+{GROWTH['extra']}")])
         self.assertEqual(changes("shrank"), [("helper", f"-{-GROWTH['helper']}")])
-        self.assertRegex(" ".join(rows(".reasons li")[0]),
+        self.assertEqual(texts(".memory .figure b")[1], "+200")
+        self.assertEqual(rows(".memory .reasons li"), [["+200", "", "bss", "buffer"]])
+        self.assertRegex(" ".join(rows(".function .reasons li")[0]),
                          r"^\+\d+ +new/loops.c:17 all \+= hash % 1000003;")
 
     def test_by_keyboard_down_to_the_lines(self):
         visit(PAGE)
         tab_to("tbody tr", "helper")
         press(Keys.ENTER)
-        self.assertRegex(" ".join(rows(".reasons li")[0]), r"^-\d+ +new/loops.c:25 .*x - 7")
+        self.assertRegex(" ".join(rows(".function li")[0]), r"^-\d+ +new/loops.c:25 .*x - 7")
         back()
         self.assertEqual(text(".function h2"), "hash_rows")
 

@@ -82,7 +82,9 @@ def click(selector, having=""):
 
 
 def tap(selector, having=""):
+    """Near the bottom of the window, where what opens there could hide it."""
     x, y = script("""arguments[0].scrollIntoView({block: "center"});
+                     scrollBy(0, arguments[0].getBoundingClientRect().bottom - innerHeight * 0.78);
                      const { x, y, width, height } = arguments[0].getBoundingClientRect();
                      return [x + width / 2, y + height / 2]""", find(selector, having))
     for kind, points in [("touchStart", [{"x": x, "y": y}]), ("touchEnd", [])]:

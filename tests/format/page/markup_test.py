@@ -11,7 +11,7 @@ COMMENT = "</script><img src=x onerror=alert(3)>"
 shutil.copy("markup.c", FILE)
 PROGRAM = [FILE, "--cpu", "znver3"]
 FLAGS = ["--", "-DSIZE=7"]
-OWN_TAGS = set("HEADER H1 H2 H3 SECTION DIV SPAN P B I UL OL LI BUTTON INPUT TABLE THEAD TBODY TR "
+OWN_TAGS = set("HEADER H1 H2 SECTION DIV SPAN P B I UL OL LI BUTTON INPUT TABLE THEAD TBODY TR "
                "TH TD FIGURE FIGCAPTION DETAILS SUMMARY".split())
 
 

@@ -1,5 +1,7 @@
 """The page of `cost --memory`."""
 
+from pathlib import Path
+
 from selenium.webdriver import Keys
 
 from driver import (EXAMPLES, PageTest, as_json, click, make_page, number, press, rows, tab_to,
@@ -43,6 +45,15 @@ class Memory(PageTest):
         self.assertEqual(texts(".frames .code"),
                          ["interrupt", *(link["name"] for link in deepest["chain"])])
         self.assertEqual(number(text(".stack .lead b")), deepest["stack_with_callees"])
+
+    def test_a_target_without_files_is_left_out_and_totals_say_so(self):
+        Path("x86.ll").write_text('target triple = "x86_64-unknown-linux-gnu"\n'
+                                  "@variable = global i32 0\ndefine void @f() {\n ret void\n}\n",
+                                  encoding="ascii")
+        visit(make_page("failed.html", "cost", "x86.ll", "--cpu", "cortex-m4,znver3", "--memory",
+                        status=1))
+        self.assertIn("cortex-m4", text(".warning"))
+        self.assertEqual(texts(".totals b")[1], "≥ 4")
 
     def test_a_lower_bound_is_marked_on_a_phone_too(self):
         visit(make_page("bound.html", "cost", "loops.c", "--cpu", "znver3", "--entry", "wrap"),

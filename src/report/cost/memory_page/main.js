@@ -12,7 +12,7 @@ import { stackSection } from "report/cost/memory_page/stack.js";
 
 /** @param {string} title @param {import("report/cost/memory_page/report.js").Total} total @param {string} parts */
 const totalTile = (title, { bytes, is_lower_bound }, parts) =>
-  tile(title, atLeast(bytes, is_lower_bound), "bytes", parts);
+  tile(title, atLeast(bytes, is_lower_bound || errors.length > 0), "bytes", parts);
 
 /** @param {Image} image */
 function totals(image) {
@@ -37,7 +37,7 @@ const imageSections = (image) => [
 ];
 
 const targets = images.map(({ target }) => target);
-const { files, has_entries } = images.find((image) => image.files.length) ?? images[0];
+const { files, has_entries } = images[0];
 showPage({
   title: `Memory of ${files.length === 1 ? files[0] : counted(files.length, "file")}`,
   subtitle: `on ${joined(targets)}, as the model predicts it ${has_entries ? "after" : "before"} linking`,

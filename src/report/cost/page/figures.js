@@ -2,7 +2,7 @@
 import { bars } from "format/page/bars.js";
 import { element } from "format/page/dom.js";
 import { card, tile } from "format/page/layout.js";
-import { counted, decimal, fileName, joined, labelOf, placeName, whole } from "format/page/words.js";
+import { counted, decimal, fileName, joined, labelOf, placeName, rough, whole } from "format/page/words.js";
 import { closing, report } from "report/cost/page/report.js";
 
 /** @typedef {import("report/cost/page/report.js").Entry} Entry */
@@ -21,9 +21,9 @@ import { closing, report } from "report/cost/page/report.js";
 const EACH_ONCE = () => "over each instruction once";
 /** @type {Figure[]} */
 const FIGURES = [
-  { title: "per call", unit: "cycles", format: whole, chief: true, of: (entry) => entry.cycles_per_call,
+  { title: "per call", unit: "cycles", format: rough, chief: true, of: (entry) => entry.cycles_per_call,
     remark: ({ cycles_per_call: all, own_cycles_per_call: own }) =>
-      (all - own < 0.5 ? "all in its own code" : `${whole(all - own)} of them in callees`) },
+      (all - own < 0.5 ? "all in its own code" : `${rough(all - own)} of them in callees`) },
   { title: "per element", unit: "cycles", format: decimal, chief: true, of: (entry) => entry.cycles_per_element,
     remark: (entry) => `in loop %${entry.hot_loop}` },
   { title: "bytes", unit: "of code", format: whole, chief: true, of: (entry) => entry.bytes,

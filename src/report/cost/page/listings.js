@@ -1,9 +1,9 @@
 // The source beside the IR. The setting "at" chooses a row of either, and marks its kin in both.
 import { follow, setting } from "format/page/address.js";
 import { choices, chosenAmong } from "format/page/controls.js";
-import { element, fill } from "format/page/dom.js";
+import { element } from "format/page/dom.js";
 import { sourceRows } from "format/page/excerpt.js";
-import { heading, inspector } from "format/page/layout.js";
+import { heading, inspect, inspector } from "format/page/layout.js";
 import { Listing } from "format/page/listing.js";
 import { fileName } from "format/page/words.js";
 import { marginOf, MEASURES } from "report/cost/page/costs.js";
@@ -55,6 +55,6 @@ export function listings(body) {
     const part = partRows.find((row) => row.key === key)?.part;
     source?.mark((index) => part?.lines.includes(lineRows[index].line?.index ?? -1) ?? false);
     ir.mark((index) => partRows[index].part?.lines.includes(line?.index ?? -1) ?? false);
-    fill(explanation, line ? explainLine(body, line) : part && explainPart(body, part));
+    inspect(explanation, line ? explainLine(body, line) : part && explainPart(body, part));
   });
 }

@@ -18,7 +18,7 @@ const BOUNDS = { issue: "the width of issue", port: "its busiest ports", chain: 
                  schedule: "stalls in its schedule" };
 
 /** @param {string} kind @param {string} title @param {HTMLElement} content */
-const part = (kind, title, content) => element(kind, element("h3", title), content);
+const part = (kind, title, content) => element(kind, element("p.title", title), content);
 /** @param {string} header */
 const linkToLoop = (header) => link(`%${header}`, () => go({ loop: header }));
 

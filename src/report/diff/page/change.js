@@ -2,7 +2,7 @@
 import { changeBar, trendOf } from "format/page/bars.js";
 import { element } from "format/page/dom.js";
 import { tile } from "format/page/layout.js";
-import { largest, whole } from "format/page/words.js";
+import { joined, largest, whole } from "format/page/words.js";
 import { sheet } from "report/diff/page/report.js";
 
 /** @typedef {import("report/diff/page/report.js").Row} Row */
@@ -13,19 +13,22 @@ import { sheet } from "report/diff/page/report.js";
  */
 export const grouped = (figure) => figure.replace(/\d{4,}/g, (digits) => whole(Number(digits)));
 
-/** @param {string} step @param {number} growth */
-export const stepText = (step, growth) => element(`span.${trendOf(growth)}`, grouped(step) || "no change");
+/** @param {string | null} step @param {number} growth */
+export const stepText = (step, growth) => element(`span.${trendOf(growth)}`, step ? grouped(step) : "no change");
+
+/** @param {Row} row @param {import("report/diff/page/report.js").Measure[]} measures */
+export const figureTiles = ({ cells }, measures = sheet.columns) =>
+  element("div.cards", cells.map(([value, step, growth], at) => {
+    const title = joined([measures[at].title, measures[at].unit ?? ""]);
+    if (!value) return null;
+    return step === null || sheet.operands.length < 2 ? tile(title, grouped(value))
+      : tile(title, stepText(step, growth), null, `now ${grouped(value)}`);
+  }));
 
 /** @param {Row} row */
-export const figureTiles = ({ cells }) => element("div.cards", cells.map(([value, step, growth], at) => {
-  const { title, unit } = sheet.columns[at];
-  return value && tile(unit ? `${title}, ${unit}` : title, stepText(step, growth), null, `now ${grouped(value)}`);
-}));
-
-/** @param {Row} row */
-export function reasonList({ reasons }) {
+export function reasonList({ reasons }, title = sheet.reasons_title) {
   const most = largest(reasons.map(([step]) => Math.abs(Number(step))));
-  return element("div.reasons", element("h3", sheet.reasons_title),
+  return element("div.reasons", element("p.title", title),
     element("ol", reasons.map(([step, what, text]) =>
       element("li", stepText(step, Number(step)), changeBar(Number(step), most),
               element("span.what", what), element("span.code", text)))));

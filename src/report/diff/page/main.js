@@ -11,6 +11,7 @@ import { byKey, changes, sheet, totals } from "report/diff/page/report.js";
 
 /** @typedef {import("report/diff/page/report.js").Row} Row */
 
+const MEMORY = ["flash", "RAM", "stack"].map((title) => ({ title, unit: "bytes" }));
 const measures = sheet.columns.map(({ title }) => title);
 const moves = (/** @type {number} */ measure) => changes.some(({ cells }) => cells[measure][2]);
 const usual = [sheet.order, ...measures.keys()].find(moves) ?? sheet.order;
@@ -58,6 +59,8 @@ showPage({ title: sheet.operands.join(" \u2192 "), subtitle: `on ${joined(totals
     element("p.faint", "No budget was set; --max-growth and --limit set them.")),
   totals.map((total) => element("section.totals", heading(`In all, on ${total.name}`), figureTiles(total),
                                 total.reasons.length > 0 && reasonList(total))),
+  sheet.memory.map((row) => element("section.memory", heading(`Memory on ${row.name}`, row.kind),
+    figureTiles(row, MEMORY), row.reasons.length > 0 && reasonList(row, "The variables that changed, in bytes"))),
   notes("plain", sheet.notes),
   heading("By function", sheet.counts,
           changes.length > 0 && [choices("Measure", "measure", measures, { usual }), filterBox("Filter functions")]),

@@ -4,16 +4,18 @@ import { blocksOf, dataOf } from "format/page/dom.js";
 import { joined } from "format/page/words.js";
 
 /**
- * @typedef {[value: string, step: string, growth: number]} Cell
- * @typedef {[step: string, what: string, text: string]} Reason a source line, or a cause
+ * @typedef {{title: string, unit: string | null}} Measure
+ * @typedef {[value: string, step: string | null, growth: number]} Cell without a step if the old is unknown
+ * @typedef {[step: string, what: string, text: string]} Reason a source line, a cause or a variable
  * @typedef {import("format/page/words.js").Named &
  *          {key: string, kind: string, where: string, cells: Cell[], reasons: Reason[]}} Row
  */
 
 /**
+ * A row of `memory` has flash, RAM and stack, and is of the kind "exact" or "estimated".
  * @type {import("format/page/layout.js").Verdicts & {operands: string[], budgets: string[], counts: string,
  *         notes: string[], reasons_title: string, order: number,
- *         columns: {title: string, unit: string | null}[], rows: Row[]}}
+ *         columns: Measure[], rows: Row[], memory: Row[]}}
  */
 export const sheet = dataOf(blocksOf("sheet")[0]);
 export const totals = sheet.rows.filter(({ kind }) => kind === "total");

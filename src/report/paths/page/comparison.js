@@ -15,6 +15,9 @@ import { detailed, formatOf, ranked, report } from "report/paths/page/report.js"
 /** @type {Record<string, string>} */
 const UNITS = { cycles: "cycles", latency: "cycles of latency", throughput: "cycles of throughput",
                 insns: "instructions", steps: "steps" };
+/** @type {Record<string, string>} by the least sure source of a path's prices */
+const DOUBTS = { estimated: "some of its prices are estimates", unknown: "some of its code has no price",
+                 unsupported: "the back end refuses some of its code" };
 const UNDETAILED = "Only the costliest and the cheapest paths have lines here; name others with --compare.";
 
 /** @param {number[]} amounts */
@@ -72,7 +75,7 @@ function answer(pair) {
 /** @param {Path} path */
 const inputLine = ({ id, inputs, reason, source }) => element("p.inputs",
   element("span.faint", `${id}: `), element("span.code", inputs || "no inputs"), reason && ` \u2014 ${reason}`,
-  ["unknown", "unsupported"].includes(source) && " \u2014 some of its code has no price, and is left out");
+  DOUBTS[source] && element("span.faint", ` \u2014 ${DOUBTS[source]}`));
 
 /** @param {Path[]} pair */
 export function comparison(pair) {

@@ -41,7 +41,7 @@ function pathTable() {
 
 showPage({
   title: report.file,
-  subtitle: `${counted(paths.length, "path")} on ${report.target}${report.exhaustive ? "; there are no others" : ""}`,
+  subtitle: `${counted(paths.length, "path")} on ${report.target}${report.has_all ? "; there are no others" : ""}`,
   controls: filterBox("Filter paths"),
 },
 report.answer.map((sentence) => element("p.lead", sentence)), notes("warning", report.warnings),

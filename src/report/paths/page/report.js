@@ -16,7 +16,7 @@ import { decimal, whole } from "format/page/words.js";
  */
 
 /**
- * @type {{file: string, target: string, exhaustive: boolean, ranked_by: string, line_metric: string,
+ * @type {{file: string, target: string, has_all: boolean, ranked_by: string, line_metric: string,
  *         metrics: string[], causes: {name: string, text: string}[], answer: string[], warnings: string[],
  *         pair: number[], histogram: {start: number, step: number, counts: number[]}, paths: Path[],
  *         details: Detail[], places: Place[]}}

@@ -1,9 +1,9 @@
 // One function's source, shaded by cycles.
 import { follow, go, setting } from "format/page/address.js";
 import { swatch } from "format/page/bars.js";
-import { dataOf, element, fill, link } from "format/page/dom.js";
+import { dataOf, element, link } from "format/page/dom.js";
 import { linesOf, sourceRows } from "format/page/excerpt.js";
-import { functionHeading, inspector } from "format/page/layout.js";
+import { functionHeading, inspect, inspector } from "format/page/layout.js";
 import { Listing } from "format/page/listing.js";
 import { counted, fileName, labelOf, largest, percent, sum, whole } from "format/page/words.js";
 import { causesOf } from "report/run/page/causes.js";
@@ -58,6 +58,6 @@ export function sourceSection(timing, called) {
   return follow(section, ["at"], () => {
     const line = lines.find(({ key }) => key === setting("at"));
     listing.mark();
-    fill(explanation, line && explain(timing, line.key, accounts[line.index]));
+    inspect(explanation, line && explain(timing, line.key, accounts[line.index]));
   });
 }
