@@ -16,7 +16,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import CACHE, add_ircost_option, processor_flag, run, unpacked
+from common import CACHE, add_ircost_option, processor_flag, run, unpacked, upstream_source
 from units import UNITS, Unit
 
 
@@ -75,6 +75,10 @@ def keep_what_lowers(module: Path, scratch: Path) -> None:
         run("llvm-extract-22", "--delete", *doomed, module, "-o", module)
 
 
+def files_of(unit: Unit) -> Path:
+    return upstream_source(unit.package) if unit.upstream else unpacked(unit.package, unit.archive)
+
+
 def build_unit(unit: Unit, platform: Platform, folder: Path) -> str:
     """Returns a line on what was left out, or nothing."""
     module = folder / unit.part / f"{unit.name}.bc"
@@ -84,7 +88,7 @@ def build_unit(unit: Unit, platform: Platform, folder: Path) -> str:
     key = hashlib.sha256(repr((unit, platform)).encode()).hexdigest()
     if stamp.exists() and stamp.read_text() == key:
         return ""
-    root = unpacked(unit.package, unit.archive) if unit.package else folder
+    root = files_of(unit) if unit.package else folder
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         (scratch / "config.h").write_text(unit.config)
@@ -116,7 +120,7 @@ def build(name: str, platform: Platform, jobs: int, only: list[str] | None = Non
              if (platform.hosted or unit.language == "c") and (not only or unit.name in only)]
     for unit in units:
         if unit.package:
-            unpacked(unit.package, unit.archive)
+            files_of(unit)
         for package in unit.needs:
             unpacked(package)
     with ThreadPoolExecutor(jobs) as pool:

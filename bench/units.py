@@ -20,6 +20,7 @@ class Unit:
     config: str = ""  # the config.h that a configure script would have made
     archive: tuple[str, ...] = ()
     needs: tuple[str, ...] = field(default=(), repr=False)  # packages unpacked beside its own
+    upstream: bool = field(default=False, repr=False)  # `package` is a source package
 
 
 def stb(name: str, *headers: str) -> Unit:
@@ -177,6 +178,17 @@ void sums(RowVectorXf &s, const MatrixXf &a) { s = a.colwise().squaredNorm(); }
 Matrix4f chain(const Matrix4f &a, const Matrix4f &b) { return a * b - b; }
 """
 
+CIMG = """
+#define cimg_display 0
+#define cimg_verbosity 0
+#include <CImg.h>
+using namespace cimg_library;
+void factor(CImg<double> &a, CImg<double> &u, CImg<double> &s, CImg<double> &v) { a.SVD(u, s, v); }
+void solve(CImg<float> &a, CImg<float> &b, CImg<int> &rows) { bool odd; a._LU(rows, odd); }
+void spread(CImg<unsigned char> &a, CImg<float> &b) { a.equalize(256); b.cumulate('x'); }
+void turn(CImg<short> &a) { a.mirror('x').transpose(); }
+"""
+
 JAMA = """
 #include <tnt/tnt.h>
 using namespace TNT;
@@ -254,6 +266,9 @@ using namespace juce;
 LV2 = f"{JUCE}/juce_audio_processors/format_types/LV2_SDK"
 RING = "usr/share/cargo/registry/ring-0.16.20"
 WEBP = "usr/share/gocode/src/github.com/bep/gowebp/libwebp_src"
+OGG = "-I../../packages/libogg-dev/usr/include"
+SPEEX_CONFIG = "#include <stdint.h>\n#define _SPEEX_TYPES_H\n#define EXPORT\n" + "".join(
+    f"typedef {name}_t spx_{name}_t;\n" for name in ("int16", "uint16", "int32", "uint32"))
 
 UNITS = [
     Unit("duktape", "fit", "duktape-dev", ("usr/share/duktape/duktape.c",)),
@@ -317,6 +332,33 @@ UNITS = [
     Unit("box2d", "fit", "juce-modules-source-data", texts=(BOX2D,), language="c++",
          flags=("-std=c++17", "-I.")),
     cxx("eigen", "fit", "libeigen3-dev", EIGEN),
+    cxx("cimg", "fit", "cimg-dev", CIMG),
+    Unit("vorbis", "fit", "libvorbis",
+         each("lib", "bitrate block codebook envelope floor0 info lpc lsp mdct res0 sharedbook"),
+         flags=(*LENIENT, "-Iinclude", "-Ilib", OGG, "-include", "alloca.h"),
+         needs=("libogg-dev",), upstream=True),
+    Unit("theora", "fit", "libtheora",
+         each("lib", "bitpack dequant encfrag fdct fragment huffdec huffenc idct internal quant "
+              "state tokenize"), flags=(*LENIENT, "-Iinclude", OGG), needs=("libogg-dev",),
+         upstream=True),
+    Unit("speex", "fit", "speex",
+         each("libspeex", "bits cb_search filters lpc lsp ltp quant_lsp speex stereo vq"),
+         flags=(*LENIENT, "-Iinclude", "-DFIXED_POINT", "-DVAR_ARRAYS", "-include", "config.h"),
+         config=SPEEX_CONFIG, upstream=True),
+    Unit("flac", "fit", "flac",
+         each("src/libFLAC", "bitreader bitwriter crc fixed format memory metadata_object"),
+         flags=(*LENIENT, "-Iinclude", "-Isrc/libFLAC/include", "-DHAVE_LROUND", "-DHAVE_STDINT_H",
+                '-DPACKAGE_VERSION="0"'), upstream=True),
+    Unit("libyaml", "fit", "libyaml", each("src", "api dumper loader parser reader writer"),
+         flags=("-Iinclude", '-DYAML_VERSION_STRING="0"',
+                *(f"-DYAML_VERSION_{part}=0" for part in ("MAJOR", "MINOR", "PATCH"))),
+         upstream=True),
+    Unit("meschach", "fit", "meschach",
+         each(".", "bkpfacto chfactor givens hessen hsehldr lufactor matop norm pxop qrfactor "
+              "schur submat svd"), flags=(*LENIENT, "-DHUGE=1e300"), upstream=True),
+    Unit("liblinear", "fit", "liblinear", ("linear.cpp", "tron.cpp"), language="c++",
+         upstream=True),
+    Unit("tinyxml2", "fit", "tinyxml2", ("tinyxml2.cpp",), language="c++", upstream=True),
 
     Unit("webp", "held-out", "golang-github-bep-gowebp-dev",
          each(f"{WEBP}/src/dsp", "alpha_processing enc filters lossless_enc rescaler ssim")
