@@ -51,6 +51,9 @@ void find_phi_copies(struct body *body, struct arena *scratch);
 /* Loads in each iteration for want of registers. */
 uint32_t count_reloads(const struct body *body, struct arena *scratch);
 
+/* The time that the micro-ops take to enter the core, with `extra` thousandths of one more. */
+int64_t issue_time(const struct body *body, struct arena *scratch, int64_t extra);
+
 /* Sets the cost's `chain` and its instructions. */
 void find_longest_chain(const struct body *body, struct arena *scratch, struct loop_cost *cost);
 

@@ -7,63 +7,6 @@
 #include "model/schedule/body.h"
 #include "model/schedule/port_load.h"
 
-/* The slots that micro-ops take. Those of one instruction enter the core in one cycle, or fill
- * whole cycles, so slots can go unused. */
-struct dispatch {
-    uint32_t width;
-    uint32_t taken; /* of the current cycle */
-    bool groups;    /* some instruction has had several micro-ops */
-};
-
-static int64_t dispatch_insn(struct dispatch *dispatch, uint32_t uops)
-{
-    uint32_t free = dispatch->width - dispatch->taken;
-    uint32_t slots = uops + (MIN(uops, dispatch->width) > free ? free : 0);
-    dispatch->taken = (dispatch->taken + slots) % dispatch->width;
-    dispatch->groups |= uops > 1;
-    return slots;
-}
-
-static int64_t dispatch_charge(struct dispatch *dispatch, const struct charge *charge)
-{
-    enum { MOST_FOLLOWED = 16 };
-    const struct row *row = charge->row;
-    uint32_t insns = MAX(row->size.insns, 1U);
-    uint32_t uops = row->uops ? row->uops : row->size.insns;
-    if (uops <= insns || (uint64_t)insns * charge->times > MOST_FOLLOWED) {
-        uint64_t slots = (uint64_t)uops * charge->times;
-        dispatch->taken = (uint32_t)((dispatch->taken + slots) % dispatch->width);
-        return (int64_t)slots;
-    }
-    int64_t slots = 0;
-    for (uint32_t at = 0; at < insns * charge->times; at++)
-        slots += dispatch_insn(dispatch, (uops + insns - 1 - at % insns) / insns);
-    return slots;
-}
-
-/* In FLOW_CERTAINths of a slot. */
-static int64_t dispatch_body(const struct body *body, struct dispatch *dispatch)
-{
-    const struct analysis *analysis = body->lowering->analysis;
-    int64_t total = 0;
-    for (uint32_t number = 0; number < body->items.count; number++) {
-        const struct item *item = &body->items.items[number];
-        const struct insn_cost *cost = &analysis->insns[item->insn];
-        int64_t slots = item->copy ? dispatch_insn(dispatch, 1) : 0, unlisted = cost->cost.insns;
-        for (uint32_t at = cost->first_charge; at != IR_NONE;
-             at = analysis->charges.items[at].next) {
-            const struct charge *charge = &analysis->charges.items[at];
-            slots = saturating_add(slots, dispatch_charge(dispatch, charge));
-            unlisted -= (int64_t)charge->row->size.insns * charge->times;
-        }
-        slots = saturating_add(slots, MAX(unlisted, 0));
-        dispatch->taken = (uint32_t)((dispatch->taken + MAX(unlisted, 0)) % dispatch->width);
-        total = saturating_add(
-            total, saturating_multiply(slots, analysis->flow->blocks[item->block].share));
-    }
-    return total;
-}
-
 /* Thousandths of an instruction in each iteration that belong to no item. */
 static int64_t extra_insns(const struct body *body)
 {
@@ -75,33 +18,6 @@ static int64_t extra_insns(const struct body *body)
                                saturating_multiply(analysis->blocks[loop->blocks[at]].extra_insns,
                                                    analysis->flow->blocks[loop->blocks[at]].share));
     return extra / FLOW_CERTAIN;
-}
-
-/* Where an iteration starts in a cycle decides where the next does, so that soon repeats. */
-static int64_t steady_slots(const struct body *body, uint32_t width)
-{
-    enum { MOST_ITERATIONS = 8 };
-    struct dispatch dispatch = {.width = width};
-    uint32_t starts[MOST_ITERATIONS];
-    int64_t totals[MOST_ITERATIONS + 1] = {0};
-    for (uint32_t count = 1; count <= MOST_ITERATIONS; count++) {
-        starts[count - 1] = dispatch.taken;
-        totals[count] = saturating_add(totals[count - 1], dispatch_body(body, &dispatch));
-        if (!dispatch.groups)
-            return totals[1];
-        for (uint32_t first = 0; first < count; first++)
-            if (starts[first] == dispatch.taken)
-                return (totals[count] - totals[first]) / (count - first);
-    }
-    return totals[MOST_ITERATIONS] / MOST_ITERATIONS;
-}
-
-static int64_t issue_time(const struct body *body, int64_t extra)
-{
-    uint32_t width = MAX(body->lowering->model->target->issue_width, 1U);
-    int64_t slots = steady_slots(body, width);
-    int64_t time = saturating_add(saturating_multiply(slots, IRCOST_CYCLE) / FLOW_CERTAIN, extra);
-    return MAX(time, 0) / width;
 }
 
 static void load_ports(const struct body *body, struct port_load *load)
@@ -165,7 +81,7 @@ static void schedule_own_code(struct body *body, struct arena *scratch, struct l
     cost->port_times = port_times;
     cost->pressure = port_load_pressure(&load, &cost->busiest_ports);
     int64_t extra = tight ? (int64_t)count_reloads(body, scratch) * 1000 : extra_insns(body);
-    cost->issue = issue_time(body, extra);
+    cost->issue = issue_time(body, scratch, extra);
     find_longest_chain(body, scratch, cost);
     /* No core takes a branch back more than once a cycle. */
     raise_to(cost, MAX(cost->issue, IRCOST_CYCLE), BOUND_ISSUE);
