@@ -31,8 +31,8 @@ Mask = NDArray[np.bool_]
 # The target that stands for each family.
 FAMILIES = {"x86_64": "znver3", "aarch64": "neoverse-n1", "riscv64": "sifive-u74",
             "thumbv7em": "cortex-m4", "thumbv6m": "cortex-m0", "bpfel": "bpf-v3"}
-# Savings that most back ends do not make, so that the default has no sign.
-OPTIONAL_SAVINGS = ("argument-pushed",)
+# What saves bytes on one instruction set, and costs some on another.
+EITHER_SIGN = ("argument-pushed",)
 FOLDS = 3
 # What straying by one instruction from a default costs, against a mean relative error of 1.
 PULL = {"bytes": 0.0005, "insns": 0.002}
@@ -99,7 +99,7 @@ def fit(sample: Sample, unit: str, weights: Array, absent: Mask) -> Array:
     goal = -misses(sample, unit, np.zeros_like(default))
     scale = float(np.median(true / np.maximum(sample.true["insns"], 1)))
     pull = 2 * PULL[unit] / scale ** 2
-    sign = np.where((sample.defaults["bytes"] < 0) | np.isin(sample.names, OPTIONAL_SAVINGS), -1, 1)
+    sign = np.where(sample.defaults["bytes"] < 0, -1, 1) * ~np.isin(sample.names, EITHER_SIGN)
     rates, zero = np.where(absent, 0, default), absent.copy()
     for _ in range(ROUNDS):
         free = design[:, ~zero]

@@ -180,15 +180,18 @@ const struct analysis *analyze_function(struct arena *arena, const struct model 
 
     place_shared(lowering);
     struct liveness *liveness = find_liveness(lowering);
-    charge_arguments(lowering, liveness);
+    const struct transfers transfers = charge_arguments(lowering, liveness);
+    count_wide_vector_exits(lowering);
     charge_copies(lowering, liveness);
-    charge_encodings(lowering, liveness);
     uint64_t spill_bytes = charge_spills(lowering, liveness);
+    const struct allocation allocation = allocate_registers(lowering, liveness, &transfers);
+    charge_transfers(lowering, liveness, &transfers, &allocation);
+    charge_encodings(lowering, liveness, &allocation);
     time_register_traffic(lowering, liveness);
     spill_bytes += charge_lane_registers(lowering, liveness);
     const struct demand demands[BANKS] = {register_demand(lowering, liveness, BANK_INTEGER),
                                           register_demand(lowering, liveness, BANK_FLOAT)};
-    charge_frame(lowering, liveness, demands, spill_bytes);
+    charge_frame(lowering, liveness, demands, &allocation, spill_bytes);
     charge_attributes(lowering, liveness, spill_bytes);
     measure_stack(lowering, demands);
     measure_rodata(lowering);

@@ -25,14 +25,23 @@ static void charge_bare_branch(struct lowering *lowering, ir_ref owner, ir_ref t
     use_operand(lowering, owner, tested, add_latency(0, quote.cost.latency));
 }
 
-/* A test for zero needs no comparison where the arithmetic has just set the flags. */
+static bool tests_sign(const struct lowering *lowering, const struct node *compare)
+{
+    int64_t limit;
+    return lowering->model->has_flags && known_value(lowering, compare->operands[1], &limit) &&
+           (compare->variant == VARIANT_SLT ? limit == 0
+                                            : compare->variant == VARIANT_SGT && limit == -1);
+}
+
+/* A test for zero or for the sign needs no comparison where the arithmetic has just set the flags.
+ */
 static bool reuse_flags(struct lowering *lowering, ir_ref owner, ir_ref compare,
                         const struct match *match, bool steps)
 {
     const struct node *node = &lowering->nodes[compare];
     ir_ref tested = resolve(lowering, node->operands[0], NULL);
     if (match->inner_count != 1 || match->row->size.insns != 2 || node->reads_extended ||
-        !tests_for_zero(lowering, node) ||
+        !(tests_for_zero(lowering, node) || tests_sign(lowering, node)) ||
         !(steps || sets_flags(lowering, tested, lowering->nodes[owner].block)))
         return false;
     absorb(lowering, owner, compare);

@@ -33,6 +33,24 @@ void use_arguments(struct lowering *lowering, ir_ref call, uint32_t count, uint3
                               parameters ? parameters[i].flags : 0, latency);
 }
 
+static bool has_own_routine(const struct lowering *lowering, const struct node *node)
+{
+    return node->what == OP_MEMSET &&
+           target_tends(lowering->model->target, TENDENCY_OWN_FILL_ROUTINES);
+}
+
+/* Such routines take the length before the fill, and one that clears takes no fill. */
+static void list_routine_arguments(struct lowering *lowering, struct node *node)
+{
+    int64_t fill;
+    ir_ref *operands = ARENA_RAW_ARRAY(lowering->arena, ir_ref, 3);
+    operands[0] = node->operands[0];
+    operands[1] = node->operands[2];
+    operands[2] = node->operands[1];
+    node->operands = operands;
+    node->operand_count = known_value(lowering, operands[2], &fill) && !fill ? 2 : 3;
+}
+
 enum cost_rule cover_call(struct lowering *lowering, ir_ref call)
 {
     const struct ir_function *function = lowering->function;
@@ -57,6 +75,8 @@ enum cost_rule cover_call(struct lowering *lowering, ir_ref call)
     charge_quote(lowering, call, &quote);
     node->calls = true;
     uint32_t latency = add_latency(0, quote.cost.latency);
+    if (has_own_routine(lowering, node))
+        list_routine_arguments(lowering, node);
     use_arguments(lowering, call, node->operand_count, latency);
     if (!direct && (node->tail_call || !fold_memory_operand(lowering, call, callee, latency)))
         add_input(lowering, call, callee, latency);
@@ -160,7 +180,7 @@ static bool becomes_one_call(const struct lowering *lowering, ir_ref insn)
         return !inline_assembly_of(lowering->function, insn).template &&
                !passes_on_the_stack(lowering, insn);
     if (ir_is_memory_intrinsic(node->what))
-        return !inline_copy_row(lowering, insn);
+        return !inline_copy_row(lowering, insn) && !has_own_routine(lowering, node);
     if (!is_floating(node->type) || node->type.lanes)
         return false;
     struct request request = plain_request(lowering, insn);
@@ -210,6 +230,19 @@ static bool is_left_by(const struct lowering *lowering, ir_ref call, ir_ref resu
     return result == call || (steps && ir_is_undefined(function->module, result));
 }
 
+/* A function that hands its buffer back can leave that to a callee that fills the same one. */
+static bool keeps_result_buffer(const struct lowering *lowering, ir_ref call)
+{
+    const struct node *node = &lowering->nodes[call];
+    if (!has_result_buffer(lowering->function) ||
+        !target_tends(lowering->model->target, TENDENCY_KEEPS_RESULT_BUFFER))
+        return false;
+    const struct ir_parameter *parameters =
+        node->what == OP_CALL ? ir_call(lowering->function, call)->parameters : NULL;
+    return !returns_its_buffer(lowering) || !parameters || !node->operand_count ||
+           !(parameters[0].flags & IR_SRET) || node->operands[0] != 0;
+}
+
 static bool try_tail_call(struct lowering *lowering, uint32_t block, ir_ref ret)
 {
     const struct ir_function *function = lowering->function;
@@ -222,7 +255,7 @@ static bool try_tail_call(struct lowering *lowering, uint32_t block, ir_ref ret)
     if ((result != IR_NONE && !is_left_by(lowering, call, result)) ||
         (function->insns[call].op == OP_CALL &&
          (promise & ~ir_call(function, call)->result_flags)) ||
-        !becomes_one_call(lowering, call))
+        keeps_result_buffer(lowering, call) || !becomes_one_call(lowering, call))
         return false;
     lowering->nodes[call].tail_call = lowering->nodes[call].needed = true;
     lowering->blocks[block].leaves = true;
@@ -259,8 +292,6 @@ void find_tail_calls(struct lowering *lowering)
     if (!jump || jump->size.insns > price_idiom(lowering, IDIOM_CALL_DIRECT).cost.insns ||
         !source_has_price((ircost_source)jump->source) ||
         (function->attributes & (IR_NO_TAIL_CALLS | IR_OPTNONE)) ||
-        (has_result_buffer(function) &&
-         target_tends(lowering->model->target, TENDENCY_KEEPS_RESULT_BUFFER)) ||
         (options->flags & IR_INTERRUPT) || convention_saves_more(options->convention))
         return;
     for (uint32_t block = 0; block < function->block_count; block++) {

@@ -45,6 +45,22 @@ static enum cost_rule cover_other_intrinsic(struct lowering *lowering, ir_ref in
     return RULE_OPERATION;
 }
 
+/* An or of a constant into bits that are known to be clear is also a sum. */
+static bool is_shorter_as_sum(const struct lowering *lowering, ir_ref insn)
+{
+    const struct node *node = &lowering->nodes[insn];
+    int64_t bits;
+    if (node->what != OP_OR || !(lowering->function->insns[insn].flags & IR_DISJOINT) ||
+        !known_value(lowering, node->operands[1], &bits))
+        return false;
+    const struct row *sum =
+        model_immediate_row(lowering->model, OP_ADD, node->type, bits, lowering->size_level);
+    const struct row *own =
+        model_immediate_row(lowering->model, OP_OR, node->type, bits, lowering->size_level);
+    return sum && own && sum->size.bytes + sum->keep.bytes <= own->size.bytes + own->keep.bytes &&
+           sum->size.bytes < own->size.bytes + own->keep.bytes;
+}
+
 static enum cost_rule cover_open(struct lowering *lowering, ir_ref insn)
 {
     const struct node *node = &lowering->nodes[insn];
@@ -121,6 +137,8 @@ static enum cost_rule cover_open(struct lowering *lowering, ir_ref insn)
             (node->what == OP_MUL &&
              (cover_half_product(lowering, insn) || cover_scaled_product(lowering, insn))))
             return RULE_PATTERN;
+        if (is_shorter_as_sum(lowering, insn))
+            lowering->nodes[insn].what = OP_ADD;
         return cover_by_rows(lowering, insn);
     }
 }

@@ -2,6 +2,7 @@
  * checked arithmetic, whose own row turns it into a value, and that of a comparison of wide
  * integers or short floats. The row for a branch on the condition tells what making it costs. */
 #include "model/cover/cover.h"
+#include "model/lower/extension.h"
 #include "model/lower/unroll.h"
 #include "model/price/legalize.h"
 #include "model/price/pattern_table.h"
@@ -11,6 +12,11 @@ enum { MOST_USERS = 4 };
 static bool is_checked(unsigned op)
 {
     return op >= OP_SADD_OVERFLOW && op <= OP_USUB_OVERFLOW;
+}
+
+static bool is_signed_check(unsigned op)
+{
+    return op == OP_SADD_OVERFLOW || op == OP_SSUB_OVERFLOW || op == OP_SMUL_OVERFLOW;
 }
 
 /* The row for `user`, a branch or a select, on the flag of `checked`; or NULL. */
@@ -74,6 +80,11 @@ enum cost_rule cover_overflow(struct lowering *lowering, ir_ref insn)
 {
     const struct model *model = lowering->model;
     const struct node *node = &lowering->nodes[insn];
+    /* Half words are checked by doing the same on whole ones. */
+    for (uint32_t i = 0; i < 2 && model->half_word_extension == EXTEND_SIGN &&
+                         same_type(node->type, integer_type(32)) && is_signed_check(node->what);
+         i++)
+        (void)extend_operand(lowering, insn, node->operands[i], EXTEND_SIGN);
     struct legalized held = legalize_type(model, node->type);
     bool vector = node->type.lanes != 0;
     struct value_type type = vector ? with_lanes(node->type, held.part.lanes) : node->type;

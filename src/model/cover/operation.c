@@ -264,10 +264,6 @@ enum cost_rule cover_extension(struct lowering *lowering, ir_ref insn)
         apply_match(lowering, insn, insn, &match, 0);
         return RULE_PATTERN;
     }
-    if (extensions != EXTEND_SIGN && (extensions & EXTEND_SIGN) &&
-        lowering->model->half_word_extension == EXTEND_SIGN &&
-        result_type(lowering, source).bits == 32)
-        lowering->nodes[insn].what = OP_SEXT;
     struct quote quote = price_extension(lowering->model, node->what, node->type,
                                          result_type(lowering, node->operands[0]));
     charge_quote(lowering, insn, &quote);

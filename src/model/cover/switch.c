@@ -229,7 +229,6 @@ enum cost_rule cover_switch(struct lowering *lowering, ir_ref insn)
     uint32_t pivots = pivots_among(tree.leaves);
     for (uint32_t i = 0; i < pivots; i++)
         test(&tree, VARIANT_SGT, scratch(&tree), tree.ranges[tree.count / 2].low);
-    count_habit(lowering, HABIT_SPLIT_EDGE, node->block, pivots);
     extend_operand(lowering, insn, node->operands[0], EXTEND_ZERO | EXTEND_SIGN);
 
     /* A run meets the pivots on one path, and then about two leaves. */

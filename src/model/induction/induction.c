@@ -16,7 +16,8 @@ struct kept {
     uint32_t use_count;
     ir_ref phi, next;   /* its name, if it steps */
     uint32_t last_site; /* that reads it before it steps; or IR_NONE */
-    bool stepped_by_access;
+    bool read_inside;
+    bool steps_for_nothing; /* an access does that, or its last value is computed after the loop */
 };
 
 /* Work for a stepping instruction: a register's step if `use` is NULL, and else a sum. */
@@ -101,6 +102,26 @@ static void test_another_register(struct rewriter *rewriter, uint32_t number)
     }
 }
 
+/* Where the trips are known on entry, so is the last value of a register that only the code after
+ * the loop reads. The back end computes that, and drops the steps. */
+static void drop_unread_registers(struct rewriter *rewriter)
+{
+    const struct induction_problem *problem = rewriter->problem;
+    bool counted = false;
+    for (uint32_t number = 0; number < problem->uses.count; number++)
+        counted |= problem->uses.items[number].kind == USE_ZERO_TEST &&
+                   problem->uses.items[number].after_step;
+    if (!counted ||
+        !loop_leaves_only_at_latch(rewriter->lowering->flow, rewriter->recurrences->loop))
+        return;
+    for (uint32_t reg = 0; reg < problem->registers.count; reg++) {
+        struct kept *kept = &rewriter->kept[reg];
+        kept->steps_for_nothing = kept->use_count && !kept->read_inside;
+        if (kept->steps_for_nothing)
+            charge_setup(rewriter->lowering, rewriter->before, OP_ADD, NULL);
+    }
+}
+
 static void count_register_uses(struct rewriter *rewriter)
 {
     const struct induction_problem *problem = rewriter->problem;
@@ -110,6 +131,7 @@ static void count_register_uses(struct rewriter *rewriter)
         const struct induction_use *use = &problem->uses.items[number];
         struct kept *kept = &rewriter->kept[rewriter->formulae[number]->stepping];
         kept->use_count++;
+        kept->read_inside |= !use->outside;
         if (!use->after_step && (kept->last_site == IR_NONE || use->last_site > kept->last_site))
             kept->last_site = use->last_site;
     }
@@ -246,14 +268,14 @@ static bool try_stepping(struct rewriter *rewriter, const struct induction_use *
     struct kept *kept = &rewriter->kept[formula->stepping];
     enum address_update update = address->offset ? UPDATE_PRE : UPDATE_POST;
     bool early = kept->use_count == 1 && target_tends(problem->model->target, TENDENCY_STEPS_EARLY);
-    if ((!early && site != &problem->sites.items[kept->last_site]) || kept->stepped_by_access ||
+    if ((!early && site != &problem->sites.items[kept->last_site]) || kept->steps_for_nothing ||
         step->value != IR_NONE || (address->offset && address->offset != step->times) ||
         rewriter->lowering->nodes[site->user].block != rewriter->loop->latch ||
         !site_stepping_row(problem, site, update, step->times) || ends_pair(rewriter, use, site))
         return false;
     address->mode = (struct address_mode){.update = (uint8_t)update, .offset = true};
     address->offset = step->times;
-    kept->stepped_by_access = true;
+    kept->steps_for_nothing = true;
     return true;
 }
 
@@ -407,7 +429,7 @@ static void charge_step(struct rewriter *rewriter, ir_ref owner, uint32_t reg)
     const struct affine *form = register_form(rewriter, reg);
     const struct kept *kept = &rewriter->kept[reg];
     struct value_type type = integer_type(form->bits);
-    if (kept->stepped_by_access) {
+    if (kept->steps_for_nothing) {
         add_input(lowering, owner, kept->phi, 0);
         return;
     }
@@ -474,6 +496,7 @@ static void apply_solution(struct rewriter *rewriter)
     count_register_uses(rewriter);
     if (!name_registers(rewriter))
         return;
+    drop_unread_registers(rewriter);
     for (uint32_t number = 0; number < problem->uses.count; number++) {
         const struct induction_use *use = &problem->uses.items[number];
         if (use->kind == USE_ADDRESS)

@@ -197,7 +197,7 @@ void place_shared(struct lowering *lowering)
     map_reserve(lowering->arena, &built, lowering->shared.count);
     for (uint32_t i = 0; i < lowering->shared.count; i++) {
         struct shared_use *use = &lowering->shared.items[order[i]];
-        uint32_t loop = loop_to_leave(lowering, use);
+        uint32_t loop = use->left_loop = loop_to_leave(lowering, use);
         uint32_t block =
             loop == IR_NONE ? use->block : flow->blocks[flow->loops[loop].header].dominator;
         uint32_t *last = map_slot(lowering->arena, &built, use->key);

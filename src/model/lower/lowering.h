@@ -108,6 +108,7 @@ struct shared_use {
     ir_ref user;
     ir_ref operand; /* that it is computed from, or IR_NONE */
     uint32_t block;
+    uint32_t left_loop; /* the outermost that it is hoisted out of, once placed; or IR_NONE */
     uint8_t kind;
     bool in_float_register;
 };

@@ -293,6 +293,10 @@ static void simplify_operation(struct lowering *lowering, ir_ref insn)
     case OP_ZEXT:
         if (!undoes_truncation(lowering, insn))
             fold_arithmetic(lowering, insn);
+        if ((lowering->function->insns[insn].flags & IR_NNEG) && !node->type.lanes &&
+            lowering->model->half_word_extension == EXTEND_SIGN &&
+            ir_value_type(lowering->function, node->operands[0]).bits == 32)
+            node->what = OP_SEXT;
         break;
     case OP_FCMP:
         simplify_float_comparison(lowering, node);

@@ -20,10 +20,6 @@ static bool copy_input(struct lowering *lowering, const struct liveness *livenes
     if (live->overlaps_phi) {
         count_rare_habit(lowering, HABIT_PHI_CONFLICT, from, liveness->values[phi].registers,
                          share);
-    } else if (arrives(&lowering->nodes[input]) && !live->crosses_call &&
-               liveness->values[phi].crosses_call) {
-        ircost_cost cost = move_cost(lowering, ir_type_of(lowering->function, phi));
-        charge_rare_overhead(lowering, OVERHEAD_COPIES, from, &cost, share);
     } else {
         count_habit(lowering, HABIT_PHI_COPY, from, liveness->values[phi].registers);
     }
@@ -45,6 +41,8 @@ static void copy_into_phi(struct lowering *lowering, const struct liveness *live
 {
     const struct node *node = &lowering->nodes[phi];
     const uint32_t *from = ir_phi_blocks(lowering->function, phi);
+    bool returns =
+        ir_op(lowering->function, lowering->function->blocks[node->block].end - 1) == OP_RET;
     for (uint32_t i = 0; i < node->operand_count; i++) {
         if (!edge_is_live(lowering, from[i], node->block) || (i && from[i] == from[i - 1]))
             continue;
@@ -56,12 +54,10 @@ static void copy_into_phi(struct lowering *lowering, const struct liveness *live
                 !copy_input(lowering, liveness, phi, input, from[i]))
                 continue;
         }
-        if (is_critical(lowering, from[i]) && split_for[from[i]] != node->block + 1 &&
-            !flow_dominates(lowering->flow, node->block, from[i])) {
+        if (returns && is_critical(lowering, from[i]) && split_for[from[i]] != node->block + 1 &&
+            !repeats_earlier_input(node, i)) {
             split_for[from[i]] = node->block + 1;
-            bool returns = ir_op(lowering->function,
-                                 lowering->function->blocks[node->block].end - 1) == OP_RET;
-            count_habit(lowering, returns ? HABIT_RETURN_EDGE : HABIT_SPLIT_EDGE, from[i], 1);
+            count_habit(lowering, HABIT_RETURN_EDGE, from[i], 1);
         }
     }
 }
@@ -71,11 +67,8 @@ static bool overwrites_live_operand(const struct lowering *lowering,
 {
     const struct node *node = &lowering->nodes[insn];
     const struct insn_cost *cost = &lowering->analysis->insns[insn];
-    bool any_will_do = node->what == OP_GEP || node->what == OP_SELECT ||
-                       (node->what < OP_COUNT && opcode_has(node->what, TRAIT_COMMUTES));
-    for (uint32_t i = 0; i < (any_will_do ? cost->input_count : 1); i++)
-        if (liveness->input_dies[cost->first_input + i])
-            return false;
+    if (overwritten_operand(lowering, liveness, insn) != IR_NONE)
+        return false;
     /* Nor does a value that came from the first instruction of several need keeping. */
     return cost->input_count && cost->cost.insns <= node->keeps->size.insns;
 }

@@ -11,6 +11,7 @@ enum { SLOT_BYTES = 8, PROBED_BYTES = 64 }; /* of the locals in the rows of save
 struct frame {
     uint32_t saved[BANKS];
     uint64_t bytes;
+    uint32_t scratch; /* integer registers that it uses, of those that calls overwrite */
     bool calls, pointer, realigned;
 };
 
@@ -50,13 +51,17 @@ static bool needs_return_address(const struct lowering *lowering, const struct l
 }
 
 static struct frame describe_frame(const struct lowering *lowering, const struct liveness *liveness,
-                                   const struct demand *demands, uint64_t spill_bytes)
+                                   const struct demand *demands,
+                                   const struct allocation *allocation, uint64_t spill_bytes)
 {
     const struct ir_function *function = lowering->function;
     struct frame frame = {.bytes = lowering->local_bytes + spill_bytes};
     bool saves = !saves_nothing(lowering);
     for (unsigned bank = 0; saves && bank < BANKS; bank++)
         frame.saved[bank] = saved_registers(lowering, liveness, &demands[bank], bank);
+    const struct register_file *file = bank_file(lowering, BANK_INTEGER);
+    register_set scratch = register_run(0, file->count - MIN(file->saved, file->count));
+    frame.scratch = (uint32_t)__builtin_popcount(allocation->used & scratch);
     frame.calls = lowering->calls_implicitly || (liveness->calls_before[function->insn_count] &&
                                                  needs_return_address(lowering, liveness));
     if (!frame.calls && !lowering->has_dynamic_locals &&
@@ -120,10 +125,14 @@ static const struct row *whole_end(const struct lowering *lowering, const struct
         return counted_row(lowering,
                            epilogue ? IDIOM_EPILOGUE_SAVES_LOCALS : IDIOM_PROLOGUE_SAVES_LOCALS,
                            saved + (frame->bytes > SLOT_BYTES ? PROBED_BYTES : 0));
-    if (frame->calls || !saved || frame->pointer)
+    if (frame->calls || frame->pointer)
+        return NULL;
+    uint32_t scratch = file->count - MIN(file->saved, file->count);
+    /* The last scratch register may be the link register, which a leaf must save to use it. */
+    if (!saved && frame->scratch < scratch)
         return NULL;
     return counted_row(lowering, epilogue ? IDIOM_EPILOGUE_LEAF : IDIOM_PROLOGUE_LEAF,
-                       file->count - file->saved + saved);
+                       scratch + saved);
 }
 
 /* `has_whole` says that `cost` is from whole_end(). */
@@ -191,7 +200,8 @@ static void add_frame_pointer(const struct lowering *lowering, ircost_cost *prol
 }
 
 /* The stack pointer is rounded down, and so has to be restored from the frame pointer. */
-static void add_realignment(const struct lowering *lowering, ircost_cost *prologue)
+static void add_realignment(const struct lowering *lowering, const struct frame *frame,
+                            ircost_cost *prologue)
 {
     struct quote quote = price_operation(
         lowering->model, &(struct request){.what = OP_AND,
@@ -201,6 +211,12 @@ static void add_realignment(const struct lowering *lowering, ircost_cost *prolog
                                            .immediate = -(int64_t)lowering->local_align});
     ircost_cost cost = cost_with_setup(&quote);
     cost_add(prologue, &cost);
+    /* A leaf that would have used the red zone now moves the stack pointer, and moves it back. */
+    if (!frame->calls && frame->bytes <= lowering->model->stack.red_zone) {
+        cost = move_cost(lowering, &(struct ir_type){.value = lowering->model->word});
+        cost = cost_times(&cost, 2);
+        cost_add(prologue, &cost);
+    }
 }
 
 /* Its row includes one va_start, which pays for itself. */
@@ -231,6 +247,16 @@ static uint32_t common_dominator_of_calls(const struct lowering *lowering,
     return common == IR_NONE ? 0 : common;
 }
 
+/* The copy of a parameter to its saved register can wait, unless the code is built for size. */
+static bool entry_fills_saved(const struct lowering *lowering, const struct liveness *liveness)
+{
+    const struct ir_block *entry = &lowering->function->blocks[0];
+    for (ir_ref insn = lowering->function->argument_count; insn < entry->end; insn++)
+        if (liveness->values[insn].crosses_call)
+            return true;
+    return lowering->size_level != SIZE_NORMAL;
+}
+
 /* The blocks that can follow a call or a use of the frame. An exit among the others needs no
  * epilogue, since the back end moves the prologue past it. */
 static const bool *find_framed_blocks(const struct lowering *lowering,
@@ -239,8 +265,8 @@ static const bool *find_framed_blocks(const struct lowering *lowering,
     const struct ir_function *function = lowering->function;
     bool *framed = ARENA_ARRAY(lowering->arena, bool, function->block_count);
     framed[common_dominator_of_calls(lowering, liveness)] = true;
-    framed[0] |=
-        !frame->calls || lowering->calls_implicitly || frame->bytes || frame->saved[BANK_INTEGER];
+    framed[0] |= !frame->calls || lowering->calls_implicitly || frame->bytes ||
+                 (frame->saved[BANK_INTEGER] && entry_fills_saved(lowering, liveness));
     for (uint32_t i = 0; i < lowering->flow->reachable_count; i++) {
         uint32_t block = lowering->flow->order[i];
         const struct ir_block *at = &function->blocks[block];
@@ -298,20 +324,21 @@ static void charge_epilogues(struct lowering *lowering, const struct liveness *l
 }
 
 void charge_frame(struct lowering *lowering, const struct liveness *liveness,
-                  const struct demand *demands, uint64_t spill_bytes)
+                  const struct demand *demands, const struct allocation *allocation,
+                  uint64_t spill_bytes)
 {
     const struct ir_function *function = lowering->function;
     const struct ir_module *module = function->module;
-    struct frame frame = describe_frame(lowering, liveness, demands, spill_bytes);
+    struct frame frame = describe_frame(lowering, liveness, demands, allocation, spill_bytes);
     if ((function->attributes & IR_NAKED) ||
         !(frame.calls || frame.bytes || frame.pointer || frame.saved[BANK_INTEGER] ||
-          frame.saved[BANK_FLOAT]))
+          frame.saved[BANK_FLOAT] || whole_end(lowering, &frame, false)))
         return;
     ircost_cost prologue = frame_end(lowering, &frame, false);
     if (frame.pointer)
         add_frame_pointer(lowering, &prologue);
     if (frame.realigned)
-        add_realignment(lowering, &prologue);
+        add_realignment(lowering, &frame, &prologue);
     if (ir_type(module, ir_function_global(function)->value_type)->variadic && frame.bytes)
         add_register_save_area(lowering, &prologue);
     charge_overhead(lowering, OVERHEAD_FRAME, 0, &prologue);

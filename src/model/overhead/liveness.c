@@ -122,6 +122,8 @@ static void describe_value(struct walk *walk, ir_ref insn)
     values[insn].registers = node->one_word ? 1 : (uint16_t)MIN(registers, MOST_VALUE_REGISTERS);
     if (is_exception(lowering, insn))
         values[insn].registers = 1;
+    values[insn].is_record =
+        values[insn].registers > 1 && !ir_type_of(lowering->function, insn)->value.kind;
     if (cost->input_count == 1 && !cost->cost.bytes && cost->rule != RULE_PAIRED &&
         cost->rule != RULE_INDUCTION && source_has_price(cost->cost.source)) {
         ir_ref source = lowering->analysis->inputs.items[cost->first_input].value;
@@ -377,6 +379,20 @@ bool is_live_at(const struct liveness *liveness, ir_ref value, uint32_t block, i
         if (segment[i].block == block)
             return segment[i].from <= insn && insn < segment[i].to;
     return false;
+}
+
+ir_ref overwritten_operand(const struct lowering *lowering, const struct liveness *liveness,
+                           ir_ref insn)
+{
+    operation what = lowering->nodes[insn].what;
+    const struct insn_cost *cost = &lowering->analysis->insns[insn];
+    bool any_will_do = what == OP_GEP || what == OP_SELECT ||
+                       (what < OP_COUNT && opcode_has(what, TRAIT_COMMUTES));
+    for (uint32_t i = 0; i < MIN(cost->input_count, any_will_do ? UINT32_MAX : 1); i++)
+        if (liveness->input_dies[cost->first_input + i])
+            return liveness->values[lowering->analysis->inputs.items[cost->first_input + i].value]
+                .holder;
+    return IR_NONE;
 }
 
 /* Turns the changes in `across` into sums. */

@@ -9,6 +9,10 @@ enum register_bank { BANK_INTEGER, BANK_FLOAT, BANKS }; /* vectors share the flo
 
 enum { MOST_VALUE_REGISTERS = 1024 }; /* a wider value counts as this many */
 
+/* As in LLVM's spill weights, this added length keeps a short range from being weighed by chance.
+ */
+enum { SPILL_WEIGHT_LENGTH = 25 };
+
 /* The instructions of one block, from `from` up to `to`, that a value is live across. */
 struct segment {
     uint32_t block, from, to;
@@ -22,6 +26,8 @@ struct live_value {
     uint16_t registers;
     uint8_t bank;
     bool crosses_call;
+    bool spilled;
+    bool is_record;    /* of several registers, each with a life of its own */
     bool overlaps_phi; /* it is live together with a phi that it flows into */
 };
 
@@ -40,6 +46,11 @@ struct liveness *find_liveness(struct lowering *lowering);
 bool is_transient(const struct lowering *lowering, ir_ref value);
 
 bool is_live_at(const struct liveness *liveness, ir_ref value, uint32_t block, ir_ref insn);
+
+/* For an instruction that overwrites an operand, one that it may: the holder of a value that dies
+ * there. IR_NONE if there is none. */
+ir_ref overwritten_operand(const struct lowering *lowering, const struct liveness *liveness,
+                           ir_ref insn);
 
 /* The bank of a type, and how many of its registers a value takes. */
 enum register_bank bank_of(const struct lowering *lowering, const struct ir_type *type,

@@ -7,9 +7,6 @@
 
 #include <stdlib.h>
 
-/* As in LLVM's spill weights, a least length keeps a short range from being weighed by chance. */
-enum { LEAST_LENGTH = 25 };
-
 /* A block's worst point, and how many registers it lacks. */
 struct crowding {
     int32_t excess;
@@ -56,7 +53,7 @@ static double spill_weight(const struct liveness *liveness, const int64_t *runs,
                            uint32_t home)
 {
     const struct live_value *live = &liveness->values[value];
-    double uses = (double)runs[home], length = LEAST_LENGTH;
+    double uses = (double)runs[home], length = SPILL_WEIGHT_LENGTH;
     for (uint32_t i = 0; i < live->segment_count; i++) {
         const struct segment *segment = &liveness->segments.items[live->first_segment + i];
         length += segment->to - segment->from;
@@ -166,8 +163,7 @@ static uint32_t list_candidates(const struct lowering *lowering, const struct li
     return count;
 }
 
-static uint64_t spill_bank(struct lowering *lowering, const struct liveness *liveness,
-                           unsigned bank)
+static uint64_t spill_bank(struct lowering *lowering, struct liveness *liveness, unsigned bank)
 {
     const struct register_file *file = bank_file(lowering, bank);
     if (!file->count ||
@@ -193,12 +189,13 @@ static uint64_t spill_bank(struct lowering *lowering, const struct liveness *liv
         if (relief == RELIEVES_NOTHING)
             continue;
         spill(lowering, liveness, relief == RELIEVES ? crowded_loops : NULL, candidates[i].value);
+        liveness->values[candidates[i].value].spilled = true;
         bytes += MIN(ir_type_of(lowering->function, candidates[i].value)->size, UINT16_MAX);
     }
     return bytes;
 }
 
-uint64_t charge_spills(struct lowering *lowering, const struct liveness *liveness)
+uint64_t charge_spills(struct lowering *lowering, struct liveness *liveness)
 {
     return spill_bank(lowering, liveness, BANK_INTEGER) +
            spill_bank(lowering, liveness, BANK_FLOAT);

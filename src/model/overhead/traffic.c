@@ -12,7 +12,6 @@
 
 #include <stdlib.h>
 
-enum { LEAST_LENGTH = 25 }; /* as in LLVM's spill weights */
 /* A split costs copies too, and moves others aside, so it must save several times its traffic. */
 enum { SPLIT_GAIN = 8 };
 enum { POINTS_PER_INSN = 256 }; /* that may be looked at; past that, nothing more fits */
@@ -376,7 +375,7 @@ static uint32_t rank_tenants(struct allocator *allocator, uint32_t number, struc
     for (uint32_t at = 0; at < count; at++) {
         const struct tenant *tenant = &allocator->tenants.items[ranks[at].tenant];
         ranks[at].weight =
-            tenant->uses / (tenant->length + LEAST_LENGTH) * (tenant->store ? 1 : 0.5);
+            tenant->uses / (tenant->length + SPILL_WEIGHT_LENGTH) * (tenant->store ? 1 : 0.5);
     }
     qsort(ranks, count, sizeof *ranks, heaviest_first);
     return count;

@@ -54,6 +54,19 @@ static struct affine part_of(const struct affine *form, uint32_t chosen, int64_t
     return part;
 }
 
+/* The least offset of an access in the upper half of their range. */
+static int64_t middle_offset(const struct induction_problem *problem,
+                             const struct induction_use *use)
+{
+    const struct induction_site *sites = problem->sites.items;
+    int64_t found = sites[use->highest_site].offset;
+    int64_t middle = sites[use->lowest_site].offset / 2 + found / 2;
+    for (uint32_t at = use->first_site; at != IR_NONE; at = sites[at].next)
+        if (sites[at].offset >= middle)
+            found = MIN(found, sites[at].offset);
+    return found;
+}
+
 static void offer_part(struct induction_problem *problem, const struct induction_use *use,
                        uint32_t chosen, int64_t sign)
 {
@@ -61,8 +74,9 @@ static void offer_part(struct induction_problem *problem, const struct induction
     int64_t lowest = sites[use->lowest_site].offset;
     int64_t highest = sites[use->highest_site].offset;
     int64_t constants[] = {0, wrapping_multiply(use->form.constant, sign), lowest, highest,
-                           sites[use->first_site].offset};
-    size_t count = use->kind != USE_ADDRESS ? 2 : problem->policy.back_end ? 4 : 5;
+                           problem->policy.back_end ? middle_offset(problem, use)
+                                                    : sites[use->first_site].offset};
+    size_t count = use->kind != USE_ADDRESS ? 2 : COUNT_OF(constants);
     struct affine part = part_of(&use->form, chosen, sign);
     for (size_t at = 0; at < count; at++) {
         if (at && (!constants[at] || constants[at] == constants[at - 1]))

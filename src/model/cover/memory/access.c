@@ -94,7 +94,7 @@ static void charge_pieces(struct lowering *lowering, ir_ref access, operation un
     uint32_t count = (uint32_t)(total_bits(node->type) / piece.bits);
     ir_ref value = node->what == OP_STORE ? node->operands[0] : access;
     bool apart = ir_is_constant(value) || is_copied_in_pieces(lowering, value);
-    if (!each || !count || (piece.bits == 8 && !apart) || whole->size.insns < 2 * count) {
+    if (!each || !count || (piece.bits == 8 && !apart) || whole->size.insns < 2 * count - 1) {
         charge_row(lowering, access, whole, 1);
         return;
     }
@@ -176,7 +176,10 @@ static bool cover_store_pattern(struct lowering *lowering, ir_ref store)
     if (chosen.row && chosen.bare && !match.row->setup.bytes && match.times == 1 &&
         match.row->size.insns == 1) {
         defer_access(lowering, store, &chosen,
-                     match.row->size.bytes == chosen.bare->size.bytes ? chosen.row : match.row);
+                     match.row->size.bytes == chosen.bare->size.bytes ||
+                             stores_any_register(lowering->model, &chosen)
+                         ? chosen.row
+                         : match.row);
         return true;
     }
     charge_row(lowering, store, match.row, match.times);

@@ -200,7 +200,8 @@ static bool only_addresses(const struct lowering *lowering, ir_ref gep, uint32_t
 {
     enum { MOST_USERS = 16 };
     uint32_t count = flow_user_count(lowering->flow, gep);
-    if (lowering->nodes[gep].block == block)
+    bool reuses = target_tends(lowering->model->target, TENDENCY_REUSES_ADDRESS);
+    if (lowering->nodes[gep].block == block && !reuses)
         return true;
     if (lowering->flow->blocks[lowering->nodes[gep].block].loop !=
             lowering->flow->blocks[block].loop ||
@@ -208,11 +209,26 @@ static bool only_addresses(const struct lowering *lowering, ir_ref gep, uint32_t
         return false;
     for (uint32_t i = 0; i < count; i++) {
         const struct node *user = &lowering->nodes[flow_users(lowering->flow, gep)[i]];
-        if (user->what != OP_LOAD && user->what != OP_GEP &&
+        if (user->what != OP_LOAD && (user->what != OP_GEP || reuses) &&
             (user->what != OP_STORE || user->operands[0] == gep))
             return false;
     }
     return true;
+}
+
+/* An index that is masked to less than a local's alignment is joined to its address by an or. Only
+ * a back end with memory operands still sees the sum in that. */
+static bool fills_low_bits(const struct lowering *lowering, ir_ref gep, ir_ref index, int64_t scale)
+{
+    const struct ir_function *function = lowering->function;
+    ir_ref local = lowering->nodes[gep].operands[0];
+    int64_t mask;
+    return ir_op(function, local) == OP_ALLOCA && !lowering->model->has_memory_operands &&
+           ir_op(function, index) == OP_AND &&
+           known_value(lowering, lowering->nodes[index].operands[1], &mask) &&
+           (uint64_t)saturating_multiply(mask, scale) >>
+                   MIN(function->insns[local].align_log2, 63) ==
+               0;
 }
 
 /* Takes one more GEP into the form. If its indices do not fit, *offset is its constant part. */
@@ -232,7 +248,8 @@ static bool absorb_next_gep(const struct search *search, struct form *form, bool
         }
         fits = fits && may_index && deeper.index == IR_NONE &&
                result_type(lowering, walk.index).bits >= lowering->model->target->pointer_bits &&
-               only_addresses(lowering, gep, search->block);
+               only_addresses(lowering, gep, search->block) &&
+               !fills_low_bits(lowering, gep, walk.index, walk.scale);
         deeper.index = walk.index;
         deeper.scale = walk.scale;
     }

@@ -34,6 +34,14 @@ void add_address(struct lowering *lowering, ir_ref owner, const struct chosen_ad
 void fold_address(struct lowering *lowering, ir_ref owner, ir_ref access, const struct row *row,
                   uint32_t latency);
 
+/* The zero register is none of the short ones, but a store to the frame has a short form for all.
+ */
+static inline bool stores_any_register(const struct model *model,
+                                       const struct chosen_address *chosen)
+{
+    return model->has_zero_register && chosen->row && chosen->address.mode.base == BASE_FRAME;
+}
+
 /* The pointer behind any GEPs of constant offset, which are added to *offset. */
 ir_ref split_offset(const struct lowering *lowering, ir_ref pointer, int64_t *offset);
 

@@ -110,7 +110,6 @@ static bool steps_with_access(struct lowering *lowering, ir_ref gep, const struc
          !claim_access(lowering, gep, pointer, UPDATE_POST, offset)))
         return false;
     add_input(lowering, gep, sum->base, add->latency);
-    count_habit(lowering, HABIT_UPDATING_ACCESS, lowering->nodes[gep].block, 1);
     return true;
 }
 

@@ -25,6 +25,24 @@ const struct row *inline_copy_row(const struct lowering *lowering, ir_ref insn)
     return NULL;
 }
 
+/* add_address() has paid for the mode once, but each access that the row makes has it. */
+static void charge_further_accesses(struct lowering *lowering, ir_ref insn,
+                                    const struct chosen_address *chosen, const struct row *row)
+{
+    const struct model *model = lowering->model;
+    bool fills = lowering->nodes[insn].what == OP_MEMSET;
+    int64_t bytes = 0;
+    if (fills && stores_any_register(model, chosen) &&
+        row->shape == model->named_shapes[NAMED_CLEAR])
+        bytes = MIN(chosen->row->size.bytes * row->size.insns - row->size.bytes, 0);
+    else if (model->has_memory_operands && chosen->row && chosen->bare) {
+        /* The row's further accesses have an offset of one byte already. */
+        int64_t further = (fills ? row->size.insns - 1 : row->size.insns / 2) - 1;
+        bytes = MAX(further, 0) * MAX(chosen->row->size.bytes - chosen->bare->size.bytes - 1, 0);
+    }
+    charge_cost(lowering, insn, &(ircost_cost){.bytes = bytes}, NULL, 0);
+}
+
 enum cost_rule cover_memory_intrinsic(struct lowering *lowering, ir_ref insn)
 {
     const struct node *node = &lowering->nodes[insn];
@@ -42,6 +60,7 @@ enum cost_rule cover_memory_intrinsic(struct lowering *lowering, ir_ref insn)
             choose_address(lowering, insn, i ? ACCESS_LOAD : ACCESS_STORE, lowering->model->word,
                            node->operands[i], false);
         add_address(lowering, insn, &chosen, row, row->latency);
+        charge_further_accesses(lowering, insn, &chosen, row);
     }
     return RULE_INLINE_COPY;
 }

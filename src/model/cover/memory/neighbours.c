@@ -113,7 +113,8 @@ static bool join_constants(struct lowering *lowering, struct plain_access *first
         !known_value(lowering, a->operands[0], &x) || !known_value(lowering, b->operands[0], &y) ||
         !can_meet(lowering, first->insn, second->insn))
         return false;
-    bool aligned = 8U << MIN(lowering->function->insns[first->insn].align_log2, 3) >= bits;
+    ir_ref lower = first->address.offset < second->address.offset ? first->insn : second->insn;
+    bool aligned = 8U << MIN(lowering->function->insns[lower].align_log2, 3) >= bits;
     if (((x || y) && lowering->flow->blocks[a->block].loop == IR_NONE) ||
         !(aligned || allows_unaligned(model)))
         return false;

@@ -191,11 +191,26 @@ static bool cover_length(struct lowering *lowering, ir_ref insn)
 }
 
 /* A fixed mask is made a predicate first, where the target has any. */
+/* Without predicates, the mask picks from falling numbers, and the greatest is taken from the
+ * count of lanes. */
+static uint32_t charge_first_by_reduction(struct lowering *lowering, ir_ref insn)
+{
+    struct value_type numbers = with_lane_bits(worked_type(lowering, insn), 8);
+    struct value_type word = lowering->model->word;
+    (void)charge_on(lowering, insn, OP_LOAD, numbers, 1);
+    (void)charge_on(lowering, insn, IDIOM_OPERATION(IDIOM_MOVE), word, 1);
+    uint32_t latency = charge_on(lowering, insn, OP_AND, numbers, 1);
+    latency += charge_on(lowering, insn, OP_REDUCE_UMAX, numbers, 1);
+    return latency + charge_on(lowering, insn, OP_SUB, word, 2); /* one of them extends */
+}
+
 static bool cover_first_true(struct lowering *lowering, ir_ref insn)
 {
+    if (!lowering->model->target->vscale_bits && !worked_type(lowering, insn).scalable)
+        return settle_as(lowering, insn, RULE_OPERATION, charge_first_by_reduction(lowering, insn));
     struct value_type type = scalable_container(lowering->model, worked_type(lowering, insn));
     uint32_t latency = 0;
-    if (!type.scalable && lowering->model->target->vscale_bits) {
+    if (!type.scalable) {
         type.scalable = true;
         latency = charge_on(lowering, insn, OP_ICMP, with_lane_bits(type, 8), 1);
     }
