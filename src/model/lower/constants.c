@@ -32,8 +32,12 @@ static void need_symbol(struct lowering *lowering, struct shared_use use, ir_ref
 {
     const struct ir_module *module = lowering->function->module;
     int64_t offset = 0;
-    const struct ir_global *global = ir_global_of(module, ir_strip_offsets(module, value, &offset));
+    ir_ref base = ir_strip_offsets(module, value, &offset);
+    const struct ir_global *global = ir_global_of(module, base);
     struct quote quote = price_symbol(lowering, global);
+    /* Where an address takes several instructions, the parts of one object are reached from it. */
+    if (use.kind == SHARED_OPERAND && cost_with_setup(&quote).insns > 1)
+        use.key = key_of(KEY_VALUE, base);
     if (offset && symbol_idiom(module, global) == IDIOM_SYMBOL_GOT) { /* the table has no offsets */
         struct quote sum =
             price_operation(lowering->model, &(struct request){.what = OP_ADD,
