@@ -72,6 +72,10 @@ static void connect_copy(const struct copies *copies, LLVMValueRef original)
 {
     LLVMValueRef copy = copy_of(copies, original);
     use_copies(copy, copies);
+    /* Or passes would take the copy's destinations for ones that it cannot jump to. */
+    for (unsigned i = 0; LLVMIsAIndirectBrInst(copy) && i < LLVMGetNumSuccessors(copy); i++)
+        LLVMBlockAddress(LLVMGetBasicBlockParent(LLVMGetInstructionParent(copy)),
+                         LLVMGetSuccessor(copy, i));
     for (unsigned i = 0; LLVMIsAPHINode(original) && i < LLVMCountIncoming(original); i++) {
         LLVMValueRef value = copy_of(copies, LLVMGetIncomingValue(original, i));
         LLVMBasicBlockRef from = copy_of_block(copies, LLVMGetIncomingBlock(original, i));

@@ -1,6 +1,7 @@
 /* The edits that change instructions, and the deletion of what they leave unused. */
 #include "llvm/edit/editor.h"
 
+#include "llvm/edit/loop_property.h"
 #include "llvm/import/importer.h"
 #include "llvm/read/value.h"
 
@@ -205,37 +206,11 @@ static void drop_flags(struct editor *editor, ir_ref subject)
             editor->places[editor->plan->function->insn_count + i] = fresh;
 }
 
-static bool is_property(LLVMValueRef node, const char *name)
-{
-    LLVMValueRef key = node && LLVMIsAMDNode(node) && LLVMGetMDNodeNumOperands(node)
-                           ? LLVMGetOperand(node, 0)
-                           : NULL;
-    unsigned length = 0;
-    const char *text = key ? LLVMGetMDString(key, &length) : NULL;
-    return text && length == strlen(name) && memcmp(text, name, length) == 0;
-}
-
-/* A loop's node begins with itself, which keeps it distinct from any other loop's. */
 static void hint_loop(const struct editor *editor, const struct edit *edit)
 {
-    LLVMContextRef context = editor->context;
     LLVMValueRef latch = LLVMGetBasicBlockTerminator(editor->blocks[edit->block]);
-    unsigned kind = LLVMGetMDKindIDInContext(context, "llvm.loop", sizeof "llvm.loop" - 1);
-    LLVMValueRef old = LLVMGetMetadata(latch, kind);
-    unsigned old_count = old ? LLVMGetMDNodeNumOperands(old) : 0;
-    LLVMMetadataRef *parts = ARENA_ARRAY(editor->arena, LLVMMetadataRef, old_count + 2);
-    size_t count = 1;
-    for (unsigned i = 1; i < old_count; i++)
-        if (LLVMGetOperand(old, i) && !is_property(LLVMGetOperand(old, i), edit->name))
-            parts[count++] = LLVMValueAsMetadata(LLVMGetOperand(old, i));
-    LLVMTypeRef type = LLVMInt32TypeInContext(context);
-    LLVMMetadataRef property[] = {LLVMMDStringInContext2(context, edit->name, strlen(edit->name)),
-                                  LLVMValueAsMetadata(LLVMConstInt(type, edit->index, false))};
-    parts[count++] = LLVMMDNodeInContext2(context, property, COUNT_OF(property));
-    parts[0] = LLVMTemporaryMDNode(context, NULL, 0);
-    LLVMMetadataRef node = LLVMMDNodeInContext2(context, parts, count);
-    LLVMMetadataReplaceAllUsesWith(parts[0], node);
-    LLVMSetMetadata(latch, kind, LLVMMetadataAsValue(context, node));
+    set_loop_property(editor->arena, latch,
+                      number_property(editor->context, edit->name, edit->index));
 }
 
 static bool is_removable(LLVMValueRef value)
