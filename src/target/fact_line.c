@@ -181,9 +181,25 @@ ircost_status read_threshold(struct reader *reader, struct word key)
     TRY(scan_choice(&reader->scanner, threshold_names, THRESHOLD_COUNT, &threshold));
     TRY(note_key(reader, key, threshold));
     for (unsigned goal = 0; goal < 2; goal++) {
-        int64_t value;
-        TRY(scan_thousandths(&reader->scanner, 0, MAX_TIME, &value));
+        int64_t value = THRESHOLD_OFF;
+        if (!scan_accept(&reader->scanner, "off"))
+            TRY(scan_thousandths(&reader->scanner, 0, MAX_TIME, &value));
         reader->draft->target->thresholds[threshold][goal] = (uint32_t)value;
+    }
+    return IRCOST_OK;
+}
+
+ircost_status read_plugin_decisions(struct reader *reader, struct word key)
+{
+    unsigned goal;
+    TRY(scan_choice(&reader->scanner, goal_names, COUNT_OF(goal_names), &goal));
+    TRY(note_key(reader, key, goal));
+    struct plugin_decisions *decisions = &reader->draft->target->plugin[goal];
+    *decisions = (struct plugin_decisions){.stated = true};
+    while (!scan_at_line_end(&reader->scanner)) {
+        unsigned decision;
+        TRY(scan_choice(&reader->scanner, plugin_decision_names, PLUGIN_DECISION_COUNT, &decision));
+        decisions->set |= 1U << decision;
     }
     return IRCOST_OK;
 }

@@ -32,6 +32,7 @@ ircost_status read_named_port_set(struct reader *reader, struct word key);
 ircost_status read_habit(struct reader *reader, struct word key);
 ircost_status read_tendencies(struct reader *reader, struct word key);
 ircost_status read_threshold(struct reader *reader, struct word key);
+ircost_status read_plugin_decisions(struct reader *reader, struct word key);
 ircost_status read_space(struct reader *reader, struct word key);
 ircost_status read_core_facts(struct reader *reader, struct word key);
 ircost_status read_callee_line(struct reader *reader, struct word key);

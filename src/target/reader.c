@@ -138,6 +138,7 @@ static const struct {
     {"ports", read_ports},
     {"tendencies", read_tendencies},
     {"threshold", read_threshold},
+    {"plugin", read_plugin_decisions},
     {"space", read_space},
     {"cite", read_citation},
     {"include", read_include},

@@ -57,6 +57,12 @@ const char *const threshold_names[THRESHOLD_COUNT] = {
 #include "target/threshold.def"
 #undef THRESHOLD
 };
+const char *const plugin_decision_names[PLUGIN_DECISION_COUNT] = {
+#define PLUGIN_DECISION(id, name) name,
+#include "target/plugin_decision.def"
+#undef PLUGIN_DECISION
+};
+const char *const goal_names[] = {"speed", "size"};
 const char *const register_class_names[] = {"integer", "float", "vector"};
 const char *const size_level_names[] = {"speed", "optsize", "minsize"};
 const char *const induction_order_names[] = {"registers", "instructions", "cycles"};

@@ -36,6 +36,8 @@ void setting_write(struct text *text, const struct setting *setting, const struc
 extern const char *const habit_names[HABIT_COUNT];
 extern const char *const tendency_names[TENDENCY_COUNT];
 extern const char *const threshold_names[THRESHOLD_COUNT];
+extern const char *const plugin_decision_names[PLUGIN_DECISION_COUNT];
+extern const char *const goal_names[2];
 extern const char *const register_class_names[REGISTER_CLASSES];
 extern const char *const size_level_names[SIZE_MINSIZE + 1];
 extern const char *const induction_order_names[ORDER_CYCLES + 1];

@@ -112,6 +112,20 @@ enum threshold {
     THRESHOLD_COUNT
 };
 
+#define THRESHOLD_OFF UINT32_MAX /* the decision is taken only when it is asked for */
+
+enum plugin_decision {
+#define PLUGIN_DECISION(id, name) PLUGIN_##id,
+#include "target/plugin_decision.def"
+#undef PLUGIN_DECISION
+    PLUGIN_DECISION_COUNT
+};
+
+struct plugin_decisions {
+    bool stated;
+    uint32_t set; /* a bit for each enum plugin_decision */
+};
+
 struct habit_rate {
     bool stated;
     int32_t insns, bytes; /* thousandths, for each occasion */
@@ -188,6 +202,7 @@ struct target {
     uint32_t tendencies; /* a bit for each enum tendency */
 
     uint32_t thresholds[THRESHOLD_COUNT][2]; /* thousandths; for speed, and for size */
+    struct plugin_decisions plugin[2];       /* likewise */
     uint32_t free_immediate_bits; /* a signed constant this wide is never worth sharing */
 
     uint32_t wave_lanes; /* threads that run in step on a GPU; 0 on other processors */

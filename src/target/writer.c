@@ -46,10 +46,26 @@ static void write_thresholds(struct text *text, const struct target *target)
     for (unsigned i = 0; i < THRESHOLD_COUNT; i++) {
         if (!target->thresholds[i][0] && !target->thresholds[i][1])
             continue;
-        text_format(text, "threshold %s ", threshold_names[i]);
-        text_add_thousandths(text, target->thresholds[i][0]);
-        text_add(text, " ");
-        text_add_thousandths(text, target->thresholds[i][1]);
+        text_format(text, "threshold %s", threshold_names[i]);
+        for (unsigned goal = 0; goal < 2; goal++) {
+            bool is_off = target->thresholds[i][goal] == THRESHOLD_OFF;
+            text_add(text, is_off ? " off" : " ");
+            if (!is_off)
+                text_add_thousandths(text, target->thresholds[i][goal]);
+        }
+        text_add(text, "\n");
+    }
+}
+
+static void write_plugin_decisions(struct text *text, const struct target *target)
+{
+    for (unsigned goal = 0; goal < 2; goal++) {
+        if (!target->plugin[goal].stated)
+            continue;
+        text_format(text, "plugin %s", goal_names[goal]);
+        for (unsigned i = 0; i < PLUGIN_DECISION_COUNT; i++)
+            if (target->plugin[goal].set >> i & 1)
+                text_format(text, " %s", plugin_decision_names[i]);
         text_add(text, "\n");
     }
 }
@@ -104,6 +120,7 @@ void target_write_settings(struct text *text, const struct target *target)
     write_core_facts(text, target->core);
     write_tendencies(text, target);
     write_thresholds(text, target);
+    write_plugin_decisions(text, target);
     write_spaces(text, target);
     write_habits(text, target);
     write_routine_times(text, target);

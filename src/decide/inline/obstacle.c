@@ -90,7 +90,8 @@ const char **find_obstacles(const struct whole_module *program, const struct cal
         for (uint32_t i = 0; i < node->callers.count; i++) {
             const struct call_site *site = &graph->sites.items[node->callers.items[i]];
             obstacles[node->callers.items[i]] =
-                everywhere
+                program->plans[site->caller].is_off ? "the target has this decision off"
+                : everywhere
                     ? everywhere
                     : obstacle_at(&program->inline_rules, program->plans[site->caller].function,
                                   site->call, ir_function_global(function));

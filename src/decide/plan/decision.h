@@ -52,6 +52,15 @@ struct decision {
 extern const struct decision decisions[];
 extern const uint32_t decision_count;
 
+/* One that the target has off is 0 where the user asks for its decision. */
+static inline int64_t threshold_when_asked(const struct target *target, enum threshold threshold,
+                                           enum goal goal)
+{
+    return target->thresholds[threshold][goal] == THRESHOLD_OFF
+               ? 0
+               : target->thresholds[threshold][goal];
+}
+
 /* A bit for each name in a list with commas between them. */
 ircost_status decisions_listed(const char *list, uint32_t *set, ircost_error *error);
 

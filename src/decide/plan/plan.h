@@ -102,7 +102,8 @@ struct plan {
     const char *decision;
     enum goal goal;
     int64_t threshold; /* thousandths; the target's for this decision and goal, or the user's */
-    bool asked_again;  /* in the round before */
+    bool is_off; /* the target has the decision off for this goal, and the user has not asked */
+    bool asked_again; /* in the round before */
     bool last_round;
     bool may_rehearse;
     const struct rehearsal *rehearsed; /* since the function last changed; or NULL */

@@ -55,7 +55,9 @@ static ircost_status new_plan(struct driver *driver, const struct ir_function *f
         plan->goal = function->attributes & (IR_OPTSIZE | IR_MINSIZE) ? GOAL_SIZE : GOAL_SPEED;
     plan->threshold = options->overrides[threshold]
                           ? options->thresholds[threshold]
-                          : plan->model->target->thresholds[threshold][plan->goal];
+                          : threshold_when_asked(plan->model->target, threshold, plan->goal);
+    plan->is_off = !options->only && !options->overrides[threshold] &&
+                   plan->model->target->thresholds[threshold][plan->goal] == THRESHOLD_OFF;
     return IRCOST_OK;
 }
 
@@ -131,6 +133,8 @@ static ircost_status decide_each(struct driver *driver, const struct whole_modul
 {
     struct arena *scratch = arena_new_child(driver->round_arena);
     for (struct plan *plan = program->plans; plan < program->plans + program->count; plan++) {
+        if (plan->is_off)
+            continue;
         plan->arena = scratch;
         TRY(decide_within_model(driver->decision, plan, driver->builder, driver->error));
         carry_out(driver, plan, plan->again && !plan->last_round);
