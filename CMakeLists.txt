@@ -10,6 +10,7 @@ project(ircost VERSION ${version} LANGUAGES C
 option(IRCOST_WERROR "Treat warnings as errors" OFF)
 option(IRCOST_WITH_LLVM "Build the other libraries and the program, beside libircost" ON)
 option(IRCOST_WITH_Z3 "Use Z3, where it is installed, to explore paths" ON)
+option(IRCOST_WITH_PLUGIN "Build the compiler plugin, where LLVM 22 has its C++ headers" ON)
 option(IRCOST_STATIC_LLVM "Link LLVM into the program where that works, for a quick start" OFF)
 option(IRCOST_FUZZ "Build the fuzz targets; needs clang" OFF)
 option(IRCOST_TESTS "Define the `check` target" ${PROJECT_IS_TOP_LEVEL})

@@ -19,6 +19,11 @@ if(IRCOST_WITH_LLVM)
   endif()
 endif()
 
+if(TARGET ircost_plugin)
+  list(APPEND pkg_config_files ircost-plugin)
+  install(TARGETS ircost_plugin EXPORT ircost LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
+
 install(TARGETS ${libraries} EXPORT ircost INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ircost TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)

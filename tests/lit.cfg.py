@@ -27,6 +27,7 @@ config.environment["XDG_CACHE_HOME"] = os.path.join(config.test_exec_root, "cach
 sanitize = f"-fsanitize={config.sanitize}" if config.sanitize else ""
 config.substitutions += [
     ("%ircost", os.path.join(config.build_root, "ircost")),
+    ("%plugin", os.path.join(config.build_root, "ircost-plugin.so")),
     ("%root", config.source_root),
     ("%build", config.build_root),
     ("%llvm_bin", config.llvm_bin),  # the tools of the LLVM that the program is built against
@@ -46,6 +47,8 @@ if config.have_z3:
     config.available_features.add("z3")
 if config.static_llvm:
     config.available_features.add("static-llvm")
+if config.have_plugin:
+    config.available_features.add("plugin")
 if config.sanitize:
     config.available_features.add("sanitizers")
 if config.fuzz:

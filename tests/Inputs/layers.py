@@ -9,7 +9,7 @@ from pathlib import Path
 
 MOST_MODULES = 20
 # Who may include an outside header that begins so.
-OUTSIDE = {"llvm": ("llvm/",), "z3": ("interpret/solver/smt.c",),
+OUTSIDE = {"llvm": ("llvm/", "plugin/"), "z3": ("interpret/solver/smt.c",),
            "jansson": ("summary/", "tools/", "cli/")}
 # All of the model that other folders may include.
 MODEL_PUBLIC = {"model": "", "model/price": "", "model/strength": "decide/lsr"}
@@ -52,7 +52,8 @@ def allowed(file, quote, header):
 
 
 source = root / "src"
-files = sorted(str(path.relative_to(source)) for path in source.rglob("*.[ch]"))
+files = sorted(str(path.relative_to(source)) for path in source.rglob("*")
+               if path.suffix in (".c", ".h", ".cpp"))
 faults = []
 for folder in sorted({str(Path(file).parent) for file in files}):
     modules = {Path(file).stem for file in files if str(Path(file).parent) == folder}

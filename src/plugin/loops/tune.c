@@ -1,0 +1,63 @@
+#include "plugin/loops/decisions.h"
+
+#include "llvm/edit/loop_property.h"
+
+/* A rehearsal copies the whole function, so its time is in proportion to that. */
+enum { LARGEST_FUNCTION = 20000 };
+
+LLVMValueRef open_latch(const struct flow *flow, uint32_t loop)
+{
+    static const char *const hints[] = {"llvm.loop.vectorize.",       "llvm.loop.interleave.",
+                                        "llvm.loop.isvectorized",     "llvm.loop.unroll",
+                                        "llvm.loop.distribute.",      "llvm.loop.pipeline.",
+                                        "llvm.loop.disable_nonforced"};
+    if (flow->loops[loop].latch == IR_NONE)
+        return NULL;
+    LLVMValueRef branch =
+        flow->function->origins[terminator_of(flow->function, flow->loops[loop].latch)];
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (find_loop_property(branch, hints[i]))
+            return NULL;
+    return branch;
+}
+
+struct tuning {
+    struct session *session;
+    LLVMValueRef function;
+    bool vectorizes, has_changed;
+};
+
+static void take(struct tuning *tuning, enum plugin_decision decision,
+                 bool (*decide)(struct loop_view *view))
+{
+    struct session *session = tuning->session;
+    const struct model *model = model_to_decide(session, tuning->function, GOAL_SPEED, decision);
+    const struct ir_function *imported =
+        model ? session_import(session, session->work, tuning->function, IMPORT_BARE) : NULL;
+    if (!imported || imported->insn_count > LARGEST_FUNCTION)
+        return;
+    const struct flow *flow = flow_analyze(session->work, imported);
+    struct loop_view view = {session, model, tuning->function, flow,
+                             recurrences_new(session->work, flow, UINT64_MAX)};
+    tuning->has_changed |= decide(&view);
+}
+
+static ircost_status tune(void *context)
+{
+    struct tuning *tuning = context;
+    if (has_attribute(tuning->function, "cold"))
+        return IRCOST_OK;
+    if (tuning->vectorizes)
+        take(tuning, PLUGIN_JAM, decide_jam);
+    take(tuning, PLUGIN_SELECT, decide_select);
+    if (tuning->vectorizes)
+        take(tuning, PLUGIN_VECTORIZE, decide_width);
+    return IRCOST_OK;
+}
+
+bool tune_loops(struct session *session, LLVMValueRef function, bool vectorizes)
+{
+    struct tuning tuning = {session, function, vectorizes, false};
+    session_run(session, LLVMGetGlobalParent(function), tune, &tuning);
+    return tuning.has_changed;
+}

@@ -1,0 +1,137 @@
+#include "plugin/session/options.h"
+
+#include "support/text.h"
+#include "target/scanner.h"
+#include "target/settings.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define CPU_OPTION "IRCOST_PLUGIN_CPU"
+#define TARGET_FILE_OPTION "IRCOST_PLUGIN_TARGET_FILE"
+#define ONLY_OPTION "IRCOST_PLUGIN_ONLY"
+
+/* For a target that states none. Inlining follows from its rows alone. */
+static const uint32_t default_decisions[] = {[GOAL_SPEED] = 0, [GOAL_SIZE] = 1U << PLUGIN_INLINE};
+
+/* NULL if it is unset or empty. */
+static const char *option(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static ircost_status fail_on_decision(struct session *session, struct word name)
+{
+    struct text names = {.arena = session->scratch};
+    for (unsigned i = 0; i < PLUGIN_DECISION_COUNT; i++)
+        text_format(&names, "%s, ", plugin_decision_names[i]);
+    return fail_with(&session->error, IRCOST_BAD_ARGUMENT,
+                     ONLY_OPTION " has '%.*s'; expected any of %sor none", WORD_ARGUMENTS(name),
+                     text_string(&names));
+}
+
+static ircost_status read_only(struct session *session)
+{
+    const char *list = option(ONLY_OPTION);
+    session->only = (struct plugin_decisions){.stated = list != NULL};
+    for (struct word name; list && list_next(&list, &name);) {
+        unsigned i = 0;
+        while (i < PLUGIN_DECISION_COUNT && !same_word(name, word_of(plugin_decision_names[i])))
+            i++;
+        if (i < PLUGIN_DECISION_COUNT)
+            session->only.set |= 1U << i;
+        else if (!same_word(name, word_of("none")))
+            return fail_on_decision(session, name);
+    }
+    return IRCOST_OK;
+}
+
+static ircost_status load_named(struct session *session)
+{
+    const char *cpu = option(CPU_OPTION), *file = option(TARGET_FILE_OPTION);
+    const struct target *target = NULL;
+    if (cpu && file)
+        return fail_with(&session->error, IRCOST_BAD_ARGUMENT,
+                         "both " CPU_OPTION " and " TARGET_FILE_OPTION " are set; unset one");
+    if (cpu)
+        TRY(target_load_named(session->arena, cpu, &target, &session->error));
+    if (file)
+        TRY(target_load_file(session->arena, file, &target, &session->error));
+    session->named.model = target ? model_new(session->arena, target) : NULL;
+    return IRCOST_OK;
+}
+
+ircost_status begin_module(struct session *session, LLVMModuleRef module)
+{
+    const char *triple = LLVMGetTarget(module);
+    if (session->triple && strcmp(session->triple, triple) == 0)
+        return IRCOST_OK;
+    session->triple = arena_copy_string(session->arena, triple);
+    session->targets = (struct host_targets){.arena = session->arena, .triple = session->triple};
+    session->known.count = 0;
+    TRY(read_only(session));
+    return load_named(session);
+}
+
+static void find_target(struct session *session, struct known_target *known)
+{
+    const ircost_target *target = &session->named;
+    ircost_error error;
+    ircost_status status =
+        target->model
+            ? target_check_triple(&target->model->target->identity, session->triple, &error)
+            : host_target_for(&session->targets, known->cpu, known->features, &target, &error);
+    known->model = status == IRCOST_OK ? target->model : NULL;
+    known->complaint =
+        status == IRCOST_OK ? target->warning : arena_copy_string(session->arena, error.message);
+}
+
+static const struct known_target *target_of(struct session *session, LLVMValueRef function)
+{
+    const char *cpu = attribute_text(function, "target-cpu");
+    const char *features = attribute_text(function, "target-features");
+    for (uint32_t i = 0; i < session->known.count; i++) {
+        const struct known_target *known = &session->known.items[i];
+        if (strcmp(known->cpu, cpu) == 0 && strcmp(known->features, features) == 0)
+            return known;
+    }
+    struct known_target known = {.cpu = arena_copy_string(session->arena, cpu),
+                                 .features = arena_copy_string(session->arena, features)};
+    find_target(session, &known);
+    VECTOR_PUSH(session->arena, session->known, known);
+    return &session->known.items[session->known.count - 1];
+}
+
+static bool is_wanted(const struct session *session, const struct target *target, enum goal goal,
+                      enum plugin_decision decision)
+{
+    uint32_t set = target->plugin[goal].stated ? target->plugin[goal].set : default_decisions[goal];
+    return (session->only.stated ? session->only.set : set) >> decision & 1;
+}
+
+enum goal goal_of(LLVMValueRef function)
+{
+    return has_attribute(function, "optsize") || has_attribute(function, "minsize") ? GOAL_SIZE
+                                                                                    : GOAL_SPEED;
+}
+
+const struct model *model_to_decide(struct session *session, LLVMValueRef function, enum goal goal,
+                                    enum plugin_decision decision)
+{
+    if (goal_of(function) != goal || LLVMIsDeclaration(function) ||
+        has_attribute(function, "optnone") || has_attribute(function, "naked") ||
+        has_attribute(function, "presplitcoroutine"))
+        return NULL;
+    const struct known_target *known = target_of(session, function);
+    if (known->model && !is_wanted(session, known->model->target, goal, decision))
+        return NULL;
+    /* A few features more or less hardly change what a call is worth, but they change every vector.
+     */
+    if (known->model && (!known->complaint || goal == GOAL_SIZE))
+        return known->model;
+    session->compiler.complain(
+        session->compiler.context, LLVMGetGlobalParent(function), false,
+        arena_format(session->scratch, "the code is left as LLVM makes it: %s", known->complaint));
+    return NULL;
+}

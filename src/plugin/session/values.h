@@ -1,0 +1,55 @@
+/* Small questions about LLVM's values and the model's rows, which several decisions ask. */
+#ifndef IRCOST_PLUGIN_SESSION_VALUES_H
+#define IRCOST_PLUGIN_SESSION_VALUES_H
+
+#include "model/price/price.h"
+#include "llvm/read/value.h"
+
+/* Of a function. The text is "" if it has no such attribute. */
+bool has_attribute(LLVMValueRef function, const char *name);
+const char *attribute_text(LLVMValueRef function, const char *name);
+void add_text_attribute(LLVMValueRef function, const char *name, const char *text);
+/* It ends in a zero, and is "" for a value without one. */
+const char *name_of(LLVMValueRef value);
+
+/* Through the instructions of a function that has a body; NULL after the last. */
+LLVMValueRef first_insn(LLVMValueRef function);
+LLVMValueRef next_insn(LLVMValueRef insn);
+
+/* At minsize. A move is of a word. */
+ircost_cost idiom_cost(const struct model *model, enum idiom idiom);
+
+/* In thousandths. */
+static inline int64_t idiom_bytes(const struct model *model, enum idiom idiom)
+{
+    return 1000 * idiom_cost(model, idiom).bytes;
+}
+
+/* For a map that serves as a set: whether the key is new. */
+static inline bool map_add(struct arena *arena, struct map *map, uint64_t key)
+{
+    uint32_t *mark = map_slot(arena, map, key);
+    bool is_new = *mark == MAP_ABSENT;
+    *mark = 0;
+    return is_new;
+}
+
+static inline LLVMValueRef function_of(LLVMValueRef insn)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(insn));
+}
+
+static inline bool is_local(LLVMValueRef global)
+{
+    return LLVMGetLinkage(global) == LLVMInternalLinkage ||
+           LLVMGetLinkage(global) == LLVMPrivateLinkage;
+}
+
+/* Each object that uses it has a copy, and the linker keeps one: it is inline, or from a template.
+ */
+static inline bool is_shared(LLVMValueRef function)
+{
+    return LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage;
+}
+
+#endif

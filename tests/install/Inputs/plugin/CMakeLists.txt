@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.21)
+project(plugged C)
+find_package(ircost REQUIRED)
+add_library(some OBJECT ${SOURCE})
+target_compile_options(some PRIVATE -fpass-plugin=$<TARGET_FILE:ircost::plugin>)
