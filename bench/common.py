@@ -26,6 +26,11 @@ def add_ircost_option(parser: argparse.ArgumentParser) -> None:
                         help="the program (default: the release build)")
 
 
+def add_plugin_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--plugin", type=Path, default=ROOT / "build/release/ircost-plugin.so",
+                        help="the compiler plugin (default: the release build)")
+
+
 def run_measure(parser: argparse.ArgumentParser,
                 measures: Mapping[str, Callable[[argparse.Namespace, Path], None]]) -> None:
     """Runs the measure that the command line names, with its options and a scratch folder."""

@@ -50,6 +50,7 @@ def command_line() -> str:
     """As typed, less what differs from one machine to the next."""
     parser = argparse.ArgumentParser(add_help=False)
     parser.add_argument("--ircost")
+    parser.add_argument("--plugin")
     add_record_option(parser)
     words = [Path(word).name if "/" in word else word for word in parser.parse_known_args()[1]]
     return shlex.join([str(Path(sys.argv[0]).resolve().relative_to(ROOT)), *words])

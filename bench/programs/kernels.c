@@ -1,6 +1,8 @@
-/* Loops of the kinds that vectorizers meet, one to a function. */
+/* Loops of the kinds that vectorizers meet, one to a function. time_kernels.c includes the list
+ * with macros of its own. */
 #include <stdint.h>
 
+#ifndef MAP
 #define EACH for (long i = 0; i < n; i++)
 #define MAP(name, out, in, expression)                                                   \
     void name(out *restrict c, const in *restrict a, const in *restrict b, in k, long n) \
@@ -22,6 +24,7 @@
             statements;                                                                         \
         }                                                                                       \
     }
+#endif
 
 MAP(add_bytes, uint8_t, uint8_t, a[i] + b[i])
 MAP(add_words, int32_t, int32_t, a[i] + b[i])
