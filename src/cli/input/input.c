@@ -112,6 +112,18 @@ static enum exit_status import_module(struct open_module *module, unsigned optio
         module, import_definitions(module->importer, &module->definitions, &error), &error);
 }
 
+/* A target is checked against the triple when a function asks for it, and here none will. */
+static enum exit_status check_target_of_data(const struct open_module *module, uint32_t which)
+{
+    const char *triple = module->ir->triple;
+    if (module->definitions.count || !cli_named_target_count(module->cli) || !triple || !*triple)
+        return EXIT_DONE;
+    struct choice choice;
+    ircost_error error;
+    return cli_check_module(module, cli_named_target(module->cli, which, triple, &choice, &error),
+                            &error);
+}
+
 static enum exit_status read_and_import(struct open_module *module, const struct opening *opening)
 {
     struct cli *cli = module->cli;
@@ -129,7 +141,8 @@ static enum exit_status read_and_import(struct open_module *module, const struct
     for (uint32_t i = 1; i < opening->input_count; i++)
         CLI_TRY(link_input(module, &opening->inputs[i], named));
 
-    return import_module(module, opening->import_options, named ? named->pointer_bits : 0);
+    CLI_TRY(import_module(module, opening->import_options, named ? named->pointer_bits : 0));
+    return check_target_of_data(module, opening->which);
 }
 
 enum exit_status cli_import_again(struct open_module *module, unsigned import_options)
