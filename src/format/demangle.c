@@ -1,6 +1,9 @@
 /* libiberty's demanglers, through the entry points that allocate nothing. */
 #include "format/demangle.h"
 
+#include "support/cost.h"
+#include "support/text.h"
+
 #include <libiberty/demangle.h>
 
 #include <setjmp.h>
@@ -54,4 +57,15 @@ const char *demangle(struct arena *arena, const char *name)
 const char *demangle_without_result(struct arena *arena, const char *name)
 {
     return demangle_with(arena, name, DMGL_RET_DROP);
+}
+
+const char *demangle_words(struct arena *arena, const char *sentence)
+{
+    struct text out = {.arena = arena};
+    while (*sentence) {
+        size_t length = MAX(strcspn(sentence, " @,:;()'"), (size_t)1);
+        text_add(&out, demangle(arena, arena_copy_text(arena, sentence, length)));
+        sentence += length;
+    }
+    return text_string(&out);
 }

@@ -8,5 +8,7 @@
 const char *demangle(struct arena *arena, const char *name);
 /* The same, less the type that a C++ template returns. */
 const char *demangle_without_result(struct arena *arena, const char *name);
+/* A copy of the sentence, with each symbol in it demangled. */
+const char *demangle_words(struct arena *arena, const char *sentence);
 
 #endif

@@ -1,6 +1,7 @@
 #include "report/advice/findings.h"
 
 #include "decide/plan/decision.h"
+#include "format/demangle.h"
 #include "format/paragraph.h"
 #include "format/table.h"
 #include "report/words/json_row.h"
@@ -45,10 +46,11 @@ static void write_finding(struct text *out, struct arena *scratch, const struct 
                                       : "";
     paragraph(out, width, "  %s%s: %s: %s: %s",
               label_fit(scratch, LABEL({PART_PATH, place}), width / 2), finding->decision,
-              finding->accepted ? "accepted" : "rejected", finding->subject, finding->reason);
+              finding->accepted ? "accepted" : "rejected",
+              demangle_words(scratch, finding->subject), demangle_words(scratch, finding->reason));
     write_candidates(out, scratch, finding, width);
     for (uint32_t i = 0; i < finding->notes.count; i++)
-        paragraph(out, width, "      note: %s", finding->notes.items[i]);
+        paragraph(out, width, "      note: %s", demangle_words(scratch, finding->notes.items[i]));
     for (uint32_t i = 0; i < finding->rows.count; i++) {
         const struct cited_row *cited = &finding->rows.items[i];
         struct text row = {.arena = scratch};
