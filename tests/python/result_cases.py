@@ -23,7 +23,7 @@ WRITERS = {
     "cost": ["cost/json.c", "cost/memory.c", "words/bound.c", "words/json_row.h"],
     "run": ["run/json.c", "diff/sheet.c"],
     "paths": ["paths/json.c", "words/bound.c"],
-    "diff": ["diff/*.c", "words/bound.c"],
+    "diff": ["diff/costs.c", "diff/memory.c", "diff/runs.c", "diff/sheet.c", "words/bound.c"],
     "target": ["target/answers.c", "target/targets.c", "words/json_row.h"],
 }
 # Keys that hold the results, and those of `targets check`, which has no function.
@@ -51,9 +51,8 @@ def field_names(module):
 class Keys(unittest.TestCase):
     def test_each_key_in_the_writers_has_a_field(self):
         """The other cases meet only the keys that their inputs bring out."""
-        for module, patterns in WRITERS.items():
-            code = "".join(path.read_text() for pattern in patterns
-                           for path in (ROOT / "src/report").glob(pattern))
+        for module, files in WRITERS.items():
+            code = "".join((ROOT / "src/report" / file).read_text() for file in files)
             keys = set(re.findall(r'\b(?:json_begin|json_put|put)_\w+\(\s*&?[\w>-]*json, "(\w+)"',
                                   code))
             self.assertGreater(len(keys), 15)

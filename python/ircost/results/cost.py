@@ -72,6 +72,13 @@ class Overhead(Cost, Named, _Part):
 
 
 @dataclass(repr=False)
+class InnerLoop(Record):
+    header: str
+    cycles: float
+    """Of one iteration of the loop around it."""
+
+
+@dataclass(repr=False)
 class Loop(_Part):
     header: str
     cycles_per_iteration: float
@@ -79,6 +86,9 @@ class Loop(_Part):
     elements_per_iteration: int | None
     bound: Literal["issue", "port", "chain", "schedule"]
     port: str | None
+    bound_in: str | None
+    """The inner loop that the bounds, the ports and the chain describe, if it is one's."""
+    entered_percent: float | None
     unknown: int
     """Instructions without a price, which the figures leave out."""
     depth: int
@@ -90,6 +100,8 @@ class Loop(_Part):
     marks: list[str]
     file: str | None
     line: int | None
+    own_cycles: float | None
+    inner_loops: list[InnerLoop]
     bounds_issue: float | None
     bounds_port: float | None
     bounds_chain: float | None
@@ -149,6 +161,7 @@ class _Times(Position):
     demangled: str | None
     cycles_per_call: float | None
     own_cycles_per_call: float | None
+    only_ranks: bool
     cycles_per_element: float | None
     hot_loop: str | None
     assumes: list[str]

@@ -295,13 +295,11 @@ static const char *key_text(struct writer *writer, const struct summary_function
     return text.chars;
 }
 
-/* Each level of loops without counts multiplies a figure, so past three it only ranks. */
 static bool only_ranks(const struct table_style *style, const struct summary_function *function)
 {
-    double elements = (double)style->assumed_elements, long_body = 100.0 * IRCOST_CYCLE;
     return style->ranking == RANK_BY_CALL && function &&
-           (function->assumptions >> ASSUMES_TRIPS & 1) &&
-           (double)function->cycles_per_call > MAX(elements * elements * elements, 1e6) * long_body;
+           call_only_ranks(function->cycles_per_call, function->assumptions,
+                           style->assumed_elements);
 }
 
 static void write_next_step(struct text *out, const struct table_style *style,

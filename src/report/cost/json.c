@@ -4,6 +4,7 @@
 #include "format/number.h"
 #include "model/price/habit.h"
 #include "report/words/bound.h"
+#include "report/words/forecast.h"
 #include "report/words/json_row.h"
 #include "summary/fingerprint.h"
 #include "summary/unit_json.h"
@@ -133,10 +134,12 @@ static void put_hot_loop(const struct writer *writer)
                          forecast->loops[forecast->hot_loop].cycles_per_element);
 }
 
-static void put_call_total(struct json *json, const struct call_total *total)
+static void put_call_total(struct json *json, const struct call_total *total, uint64_t elements)
 {
     json_put_thousandths(json, "cycles_per_call", total->cycles);
     json_put_thousandths(json, "own_cycles_per_call", total->own_cycles);
+    if (call_only_ranks(total->cycles, total->assumptions, elements))
+        json_put_boolean(json, "only_ranks", true);
     json_begin_array(json, "assumes");
     for (unsigned assumption = 0; assumption < ASSUMPTION_COUNT; assumption++)
         if (total->assumptions >> assumption & 1)
@@ -399,7 +402,7 @@ static void put_functions(struct json *json, const struct priced_module *module,
         text_add_bytes(json->out, entries->text.chars + start, entries->ends.items[i] - start - 1);
         json->after_value = true;
         if (module->calls)
-            put_call_total(json, &module->calls[i]);
+            put_call_total(json, &module->calls[i], module->assumed_elements);
         if (exact_bytes && exact_bytes[i] >= 0)
             json_put_integer(json, "exact_bytes", exact_bytes[i]);
         if (exact_bytes && extras->exact->frames[i] >= 0)

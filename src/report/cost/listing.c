@@ -246,10 +246,14 @@ void cost_listing_end(struct text *out, const struct priced_module *module, uint
                       uint32_t width)
 {
     const struct call_total *total = &module->calls[index];
-    add_cycles(out, "  per call: ", total->cycles);
-    text_add(out, " cycles");
-    if (total->own_cycles != total->cycles)
-        add_cycles(out, ", of which its callees take ", total->cycles - total->own_cycles);
+    if (call_only_ranks(total->cycles, total->assumptions, module->assumed_elements)) {
+        text_add(out, "  per call: not known, since the guessed counts of many loops multiply");
+    } else {
+        add_cycles(out, "  per call: ", total->cycles);
+        text_add(out, " cycles");
+        if (total->own_cycles != total->cycles)
+            add_cycles(out, ", of which its callees take ", total->cycles - total->own_cycles);
+    }
     text_add(out, "\n");
     for (unsigned assumption = 0; assumption < ASSUMPTION_COUNT; assumption++)
         if (total->assumptions >> assumption & 1)

@@ -1,5 +1,7 @@
 #include "report/words/forecast.h"
 
+#include "support/cost.h"
+
 #include <inttypes.h>
 
 const char *mark_meaning(enum loop_mark mark)
@@ -26,4 +28,11 @@ const char *assumption_meaning(struct arena *arena, enum assumption assumption, 
         return arena_format(arena, "assumes %" PRIu64 " bytes for a library call without a size",
                             elements);
     return meanings[assumption];
+}
+
+bool call_only_ranks(int64_t cycles, uint32_t assumptions, uint64_t elements)
+{
+    double trips = (double)elements, long_body = 100.0 * IRCOST_CYCLE;
+    return (assumptions >> ASSUMES_TRIPS & 1) &&
+           (double)cycles > MAX(trips * trips * trips, 1e6) * long_body;
 }

@@ -233,6 +233,16 @@ class Table(PageTest):
         find("#filter").send_keys("f123")
         self.assertEqual(texts(NAMES), ["f123", *(f"f123{digit}" for digit in range(10))])
 
+    def test_a_figure_that_only_ranks_is_not_shown(self):
+        with open("deep.c", "w", encoding="ascii") as deep:
+            print("void flat(int *v) { *v = 1; } void deep(volatile int *v) {",
+                  "while (*v) { v[1]++;" * 6, "v[2]++; }" * 6, "}", file=deep)
+        for cpus in "znver3", "znver3,skylake":
+            visit(make_page("deep.html", "cost", "deep.c", "--cpu", cpus))
+            self.assertEqual(rows("main > .table tbody tr")[0][:2], ["deep", "not known"])
+            self.assertEqual(texts(".figures .figure b")[0], "not known")
+            self.assertIn("only ranks", texts(".figures .card")[0])
+
     def test_a_file_that_fails_is_named(self):
         visit(make_page("part.html", "cost", "other.c", "absent.ll", status=1))
         self.assertIn("Left out: absent.ll", text(".warning"))

@@ -33,6 +33,10 @@ const FIGURES = [
   { title: "latency", unit: "cycles", format: decimal, of: (entry) => entry.latency, remark: EACH_ONCE },
 ];
 
+const ONLY_RANKS = "The guessed counts of many loops multiply, so this only ranks. \u201circost run\u201d times a real run.";
+/** @param {Figure} figure @param {Entry} entry */
+const onlyRanks = (figure, entry) => figure === FIGURES[0] && Boolean(entry.only_ranks);
+
 /**
  * A time per call that rests on assumptions is an estimate.
  * @param {Figure} figure @param {Entry | undefined} entry
@@ -40,6 +44,7 @@ const FIGURES = [
 function textOf(figure, entry) {
   const value = entry && figure.of(entry);
   if (!entry || value === undefined) return "";
+  if (onlyRanks(figure, entry)) return "not known";
   const isEstimate = figure === FIGURES[0] && entry.assumes.length > 0;
   return (isEstimate ? "~" : "") + figure.format(value) + (entry.unknown ? "+?" : "");
 }
@@ -67,7 +72,8 @@ export function functionColumns() {
 export function figureCards(row, entry) {
   const entries = row.on.flatMap((each) => each ?? []);
   const cards = FIGURES.map((figure) => {
-    const having = entries.filter((each) => figure.of(each) !== undefined);
+    if (onlyRanks(figure, entry)) return tile(figure.title, textOf(figure, entry), "", ONLY_RANKS);
+    const having = entries.filter((each) => figure.of(each) !== undefined && !onlyRanks(figure, each));
     if (!having.length) return null;
     if (entries.length === 1) return tile(figure.title, textOf(figure, entry), figure.unit, figure.remark(entry));
     return figure.chief && card(figure.unit === "cycles" ? `cycles ${figure.title}` : figure.title,

@@ -31,7 +31,7 @@ import { leftOut } from "format/page/layout.js";
  * @typedef {Record<"insns" | "bytes" | "latency" | "throughput" | "stack" | "unknown", number> &
  *   {name: string, demangled?: string, target: string, file?: string, line?: number,
  *    cycles_per_call: number, own_cycles_per_call: number, cycles_per_element?: number,
- *    assumes: string[], loops: Loop[], hot_loop?: string, code: Element}} Entry
+ *    only_ranks?: true, assumes: string[], loops: Loop[], hot_loop?: string, code: Element}} Entry
  */
 
 /**
