@@ -8,7 +8,7 @@ from typing import Any, Literal
 from ._errors import Error, InputError, TargetError, UsageError
 from ._operands import (File, Path, Scratch, Source, Words, each, locate, option_words,
                         scratch_folder, split)
-from ._program import Outcome, execute
+from ._program import Outcome, execute, with_keywords
 from ._targets import Cpu, Cpus, ask_for_names, check_one, target_words
 from .results.cost import CostReport
 from .results.diff import Diff, RunDiff
@@ -43,7 +43,8 @@ def _call(command: str, sources: Sources, cpu: Cpus | None = None, flags: Words 
         output = os.path.join(scratch.folder, "report.json")
         words = [command, *operands, *target_words(scratch, cpu), "--format=json", "-o", output,
                  *option_words({**options, "arg": split(args)})]
-        outcome = execute(scratch, [*words, "--", *split(flags)] if operands else words, stdin)
+        outcome = execute(scratch, [*words, "--", *split(flags)] if operands else words,
+                          {*options, "cpu", "args"}, stdin)
         report = b""
         if os.path.exists(output):
             with open(output, "rb") as written:
@@ -66,11 +67,12 @@ def cost(sources: Sources, *, cpu: Cpus | None = None, flags: Words = (),
     Each source is a module of its own, costed for each `cpu`. Without one, a function gets the
     target that its attributes and its module's triple ask for. `flags` go to clang.
     """
-    text, _ = _call("cost", **locals())
+    text, outcome = _call("cost", **locals())
     report = decode(CostReport, json.loads(text))
     report._json = text
     if report.errors:
-        error = InputError("\n".join(failed.message for failed in report.errors))
+        error = InputError("\n".join(with_keywords(failed.message, outcome.keywords)
+                                     for failed in report.errors))
         error.report = report
         raise error
     return report

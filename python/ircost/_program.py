@@ -7,7 +7,7 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +23,20 @@ _SECONDS_TO_STOP = 5
 _MESSAGE = re.compile(rb"ircost: (warning: )?(.*)\n")
 # An error goes on up to the next message, since it may quote a compiler.
 _ERROR = re.compile(rb"ircost: error: (.*?)\n(?=ircost: |\Z)", re.DOTALL)
+# A command that a message suggests is matched whole, so that it keeps its options.
+_OPTION = re.compile(r"(?:'|: )ircost [^']*|(?<![^ (])--([a-z][a-z-]*)")
+_KEYWORDS = {"target-file": "cpu", "arg": "args"}
+_OF_QUERY = ("cpu", "vf", "optsize", "minsize")
+
+
+def with_keywords(message: str, keywords: Collection[str]) -> str:
+    """Spells options as those keywords. Lines after the first quote a compiler or a source."""
+    def respell(match: re.Match[str]) -> str:
+        keyword = _KEYWORDS.get(match[1], match[1] or "").replace("-", "_")
+        return f"`{keyword}`" if keyword in keywords else match[0]
+
+    first, newline, rest = message.partition("\n")
+    return _OPTION.sub(respell, first).replace("`cpu` or `cpu`", "`cpu`") + newline + rest
 
 
 @dataclass
@@ -31,16 +45,20 @@ class Outcome:
     stdout: bytes
     stderr: bytes
     scratch: Scratch
+    keywords: Collection[str]
+
+    def message(self, said: bytes) -> str:
+        return with_keywords(self.scratch.text(said), self.keywords)
 
     @property
     def error(self) -> str:
-        return "\n".join(map(self.scratch.text, _ERROR.findall(self.stderr)))
+        return "\n".join(map(self.message, _ERROR.findall(self.stderr)))
 
     def pass_on_warnings(self) -> None:
         """Leaves in `stderr` what a program under `run` wrote."""
         for is_warning, message in _MESSAGE.findall(self.stderr):
             if is_warning:
-                warn(self.scratch.text(message))
+                warn(self.message(message))
         self.stderr = _MESSAGE.sub(b"", self.stderr)
 
     def failure(self, operands: Sequence[str]) -> Error:
@@ -60,7 +78,8 @@ class Outcome:
         return self.status not in _WITH_REPORT or not report
 
 
-def execute(scratch: Scratch, words: Sequence[str], stdin: str | bytes = b"") -> Outcome:
+def execute(scratch: Scratch, words: Sequence[str], keywords: Collection[str],
+            stdin: str | bytes = b"") -> Outcome:
     if any("\0" in word for word in words):
         raise UsageError("a name, a query or an option cannot hold a NUL")
     with (open(scratch.write("stdin", stdin), "rb") as given,
@@ -75,7 +94,7 @@ def execute(scratch: Scratch, words: Sequence[str], stdin: str | bytes = b"") ->
         status = _wait(process)
         stdout.seek(0)
         stderr.seek(0)
-        return Outcome(status, stdout.read(), stderr.read(), scratch)
+        return Outcome(status, stdout.read(), stderr.read(), scratch, keywords)
 
 
 def _wait(process: "subprocess.Popen[Any]") -> int:
@@ -94,7 +113,7 @@ def _wait(process: "subprocess.Popen[Any]") -> int:
 
 def ask(scratch: Scratch, words: Sequence[str], failure: type[Error], warns: bool = False) -> Any:
     """The JSON of a command that can fail in only one way, beside wrong usage."""
-    outcome = execute(scratch, [words[0], "--format=json", *words[1:]])
+    outcome = execute(scratch, [words[0], "--format=json", *words[1:]], _OF_QUERY)
     if outcome.has_failed(outcome.stdout):
         error = outcome.failure([])
         raise failure(*error.args) if type(error) is Error and outcome.error else error

@@ -132,7 +132,7 @@ class Mistakes(unittest.TestCase):
                 self.check(ircost.TargetError, words, function, operand, cpu=cpu)
 
     def test_usage(self):
-        self.check(ircost.UsageError, "--assume", ircost.cost, HASH, assume=-1)
+        self.check(ircost.UsageError, "^`assume` takes", ircost.cost, HASH, assume=-1)
         self.check(ircost.UsageError, "too few", ircost.cost, [], flags="-Os")
         self.check(ircost.UsageError, "one report", ircost.diff, HASH, [HASH, HASH])
         self.check(ircost.UsageError, "no folder", ircost.cost, ircost.File("../f.c", ""))
@@ -140,7 +140,17 @@ class Mistakes(unittest.TestCase):
         self.check(ircost.UsageError, "NUL", ircost.query, "add i8\0 and more", cpu="znver3")
         self.check(ircost.UsageError, "NUL", ircost.Target, "znver3\0")
         for lanes in 0, -1, 1 << 20, 1 << 32:
-            self.check(ircost.UsageError, "--vf", ircost.query, "add i8", cpu="znver3", vf=lanes)
+            self.check(ircost.UsageError, "^`vf` takes", ircost.query, "add i8", cpu="znver3", vf=lanes)
+
+    def test_messages_name_keywords_but_keep_commands_and_quotes(self):
+        self.check(ircost.UsageError, "^`max_depth` and `max_memory` must", ircost.run, HASH,
+                   max_depth=0)
+        self.check(ircost.InputError, r"with `cpu` \('ircost", ircost.cost, "@a = global i8 0\n"
+                   "define void @f() { ret void }")
+        self.check(ircost.InputError, "with: ircost calibrate --triple mips", ircost.cost,
+                   'target triple = "mips" define void @f() { ret void }')
+        self.check(ircost.InputError, "return --jobs;", ircost.cost,
+                   ircost.File("f.c", "int f(void) { return --jobs; }"))
 
     def test_other_failures_blame_neither_input_nor_target(self):
         self.check(ircost.Error, "/dev/null/tests", ircost.paths,
