@@ -79,12 +79,13 @@ const ircost_cost *ircost_block_cost(const ircost_analysis *analysis, LLVMBasicB
     return index == IR_NONE ? NULL : &analysis->costs->blocks[index].cost;
 }
 
-/* Debug intrinsics are in the function, but not in the compact IR. */
+/* Debug intrinsics are in the function, but not in the compact IR. Once the function has been
+ * invalidated, the instruction may be gone. */
 static const ircost_cost *cost_if_debug_intrinsic(const ircost_analysis *analysis,
                                                   LLVMValueRef instruction)
 {
     static const ircost_cost nothing = {.source = IRCOST_COMPOSED};
-    bool is_ours = instruction && LLVMIsADbgInfoIntrinsic(instruction) &&
+    bool is_ours = analysis->function && instruction && LLVMIsADbgInfoIntrinsic(instruction) &&
                    ircost_block_cost(analysis, LLVMGetInstructionParent(instruction));
     return is_ours ? &nothing : NULL;
 }

@@ -136,8 +136,10 @@ static void a_changed_function_is_analyzed_again(void **state)
     LLVMValueRef function = function_named(host, "divide"), other = function_named(host, "chain");
     LLVMValueRef division = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
     ircost_cost cost;
+    LLVMValueRef deleted = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(other));
     LLVMDeleteFunction(other);
     ircost_invalidate(host->module, other);
+    assert_null(ircost_instruction_cost(gone, deleted));
     OK(divide_by(host, stale, 7, &cost));
     int64_t for_speed = cost.insns;
     assert_true(for_speed > 4);
