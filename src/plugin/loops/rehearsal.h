@@ -34,8 +34,8 @@ struct rehearsed_loop {
 void rehearse_loops(struct session *session, const struct model *model, LLVMValueRef function,
                     struct rehearsed_loop *loops, uint32_t count);
 
-/* These carry out the hints of the loops that take part, on the function itself. A loop with
- * `llvm_step` under its own step leaves its last iterations to LLVM's vectorizer. */
+/* These carry out the hints of the loops that take part, on the function itself. A loop whose
+ * step is more than its `unasked` one leaves its last iterations to LLVM's vectorizer. */
 void jam_loops(struct session *session, LLVMValueRef function, const struct rehearsed_loop *loops,
                uint32_t count);
 void vectorize_loops(struct session *session, LLVMValueRef function,
