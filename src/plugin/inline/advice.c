@@ -17,18 +17,15 @@ static bool depends_on_caller(LLVMValueRef insn)
         return LLVMIsAInlineAsm(callee) != NULL;
     const char *name = name_of(callee);
     return has_prefix(name, "llvm.is.constant") || has_prefix(name, "llvm.objectsize") ||
-           LLVMGetStringAttributeAtIndex(callee, WHOLE_FUNCTION, "dontcall-error",
-                                         sizeof "dontcall-error" - 1);
+           is_diagnosed(callee);
 }
 
 static uint32_t measure_body(struct session *session, const struct model *model,
                              LLVMValueRef callee)
 {
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(callee); block;
-         block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-            if (depends_on_caller(at))
-                return LEFT_TO_LLVM;
+    for (LLVMValueRef at = first_insn(callee); at; at = next_insn(at))
+        if (depends_on_caller(at))
+            return LEFT_TO_LLVM;
     struct size size = size_of(session, model, callee);
     return size.is_whole ? (uint32_t)MIN(size.bytes / 1000, INT32_MAX) : LEFT_TO_LLVM;
 }

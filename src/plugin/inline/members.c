@@ -103,8 +103,7 @@ void finish_members(const struct members *members, LLVMModuleRef module)
         return;
     session->compiler.run_module_passes(session->compiler.context, module, module_pipeline);
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
-        if (!LLVMGetStringAttributeAtIndex(at, WHOLE_FUNCTION, CHANGED_MARK,
-                                           sizeof CHANGED_MARK - 1))
+        if (!has_text_attribute(at, CHANGED_MARK))
             continue;
         LLVMRemoveStringAttributeAtIndex(at, WHOLE_FUNCTION, CHANGED_MARK, sizeof CHANGED_MARK - 1);
         if (!LLVMIsDeclaration(at))

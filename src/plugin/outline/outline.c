@@ -145,13 +145,17 @@ static void add_site(struct outliner *outliner, const struct site *site)
 }
 
 /* Code in a section of its own may run where the rest cannot, as from RAM while flash is written.
- * A sanitizer must see every load, and a change of SME's mode is part of a call. */
+ * A sanitizer or hardening must see every load, and a change of SME's mode is part of a call. */
 static bool is_ordinary(LLVMValueRef function)
 {
-    static const char *const sanitizers[] = {"sanitize_address", "sanitize_hwaddress",
-                                             "sanitize_memory", "sanitize_thread", "sanitize_type"};
-    for (size_t i = 0; i < COUNT_OF(sanitizers); i++)
-        if (has_attribute(function, sanitizers[i]))
+    static const char *const guards[] = {"speculative_load_hardening",
+                                         "sanitize_address",
+                                         "sanitize_hwaddress",
+                                         "sanitize_memory",
+                                         "sanitize_thread",
+                                         "sanitize_type"};
+    for (size_t i = 0; i < COUNT_OF(guards); i++)
+        if (has_attribute(function, guards[i]))
             return false;
     const char *section = LLVMGetSection(function);
     return has_attribute(function, "minsize") && !(section && *section) && !LLVMGetGC(function) &&
@@ -183,7 +187,8 @@ static ircost_status outline(void *context)
     struct outliner *outliner = context;
     struct session *session = outliner->session;
     /* There a call with arguments in registers is not always a jump. */
-    if (strstr(session->triple, "apple") || strstr(session->triple, "windows"))
+    if (strstr(session->triple, "apple") || strstr(session->triple, "windows") ||
+        strstr(session->triple, "uefi"))
         return IRCOST_OK;
     for (LLVMValueRef at = LLVMGetFirstFunction(outliner->module); at; at = LLVMGetNextFunction(at))
         survey_function(outliner, at);

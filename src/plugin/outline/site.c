@@ -16,7 +16,7 @@ static const char *const special_calls[] = {"returns_twice", "nomerge", "converg
                                             "strictfp"};
 /* Of the caller, by which the back end makes the thunk's code. */
 static const char *const target_attributes[] = {"target-cpu", "target-features", "tune-cpu",
-                                                "use-soft-float"};
+                                                "use-soft-float", "branch-target-enforcement"};
 
 static LLVMAttributeRef attribute_at(LLVMValueRef call, LLVMAttributeIndex index, const char *name)
 {
@@ -121,7 +121,7 @@ static bool is_plain_call(const struct model *model, LLVMValueRef insn)
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(insn));
     LLVMTypeRef result = LLVMTypeOf(insn);
     unsigned convention = LLVMGetInstructionCallConv(insn);
-    return callee && !LLVMGetIntrinsicID(callee) && can_be_named(callee) &&
+    return callee && !LLVMGetIntrinsicID(callee) && can_be_named(callee) && !is_diagnosed(callee) &&
            LLVMGetCalledFunctionType(insn) == LLVMGlobalGetValueType(callee) &&
            (convention == LLVMCCallConv || convention == LLVMFastCallConv) &&
            !LLVMGetNumOperandBundles(insn) &&
@@ -215,6 +215,8 @@ static LLVMValueRef declare_thunk(struct arena *arena, const struct site *site)
     add_flag(thunk, "minsize");
     add_flag(thunk, "optsize");
     add_flag(thunk, "noinline");
+    add_flag(thunk, "nosanitize_coverage");       /* the callbacks of coverage may be its callers */
+    add_text_attribute(thunk, "no-builtins", ""); /* or the back end might make more than a jump */
     if (never_unwinds(call))
         add_flag(thunk, "nounwind");
     for (size_t i = 0; i < COUNT_OF(target_attributes); i++)

@@ -108,11 +108,29 @@ void drop_copy(struct session *session)
     session->copy = NULL;
 }
 
+/* The copy's labels are still the original's blocks. A pass that saw which one a computed goto
+ * takes would thread a jump into the original, so the address comes through a volatile load. */
+static void hide_labels(LLVMBuilderRef builder, LLVMValueRef copy)
+{
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(copy); block;
+         block = LLVMGetNextBasicBlock(block)) {
+        LLVMValueRef jump = LLVMIsAIndirectBrInst(LLVMGetBasicBlockTerminator(block));
+        if (!jump)
+            continue;
+        LLVMPositionBuilderBefore(builder, jump);
+        LLVMValueRef label = LLVMGetOperand(jump, 0);
+        LLVMValueRef hidden = LLVMBuildLoad2(builder, LLVMTypeOf(label), label, "");
+        LLVMSetVolatile(hidden, true);
+        LLVMSetOperand(jump, 0, hidden);
+    }
+}
+
 LLVMValueRef session_copy(struct session *session, LLVMValueRef function, struct copies *copies)
 {
     drop_copy(session);
     session->copy = copy_function(session->scratch, session->builder, function, copies);
     LLVMSetValueName2(session->copy, "ircost.trial", sizeof "ircost.trial" - 1);
+    hide_labels(session->builder, session->copy);
     return session->copy;
 }
 

@@ -8,6 +8,11 @@ bool has_attribute(LLVMValueRef function, const char *name)
     return LLVMGetEnumAttributeAtIndex(function, WHOLE_FUNCTION, kind) != NULL;
 }
 
+bool has_text_attribute(LLVMValueRef function, const char *name)
+{
+    return LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, name, (unsigned)strlen(name));
+}
+
 const char *attribute_text(LLVMValueRef function, const char *name)
 {
     LLVMAttributeRef attribute =

@@ -7,6 +7,7 @@
 
 /* Of a function. The text is "" if it has no such attribute. */
 bool has_attribute(LLVMValueRef function, const char *name);
+bool has_text_attribute(LLVMValueRef function, const char *name);
 const char *attribute_text(LLVMValueRef function, const char *name);
 void add_text_attribute(LLVMValueRef function, const char *name, const char *text);
 /* It ends in a zero, and is "" for a value without one. */
@@ -37,6 +38,13 @@ static inline bool map_add(struct arena *arena, struct map *map, uint64_t key)
 static inline LLVMValueRef function_of(LLVMValueRef insn)
 {
     return LLVMGetBasicBlockParent(LLVMGetInstructionParent(insn));
+}
+
+/* The back end reports each call of it that is left, with its place in the source. */
+static inline bool is_diagnosed(LLVMValueRef callee)
+{
+    return has_text_attribute(callee, "dontcall-warn") ||
+           has_text_attribute(callee, "dontcall-error");
 }
 
 static inline bool is_local(LLVMValueRef global)

@@ -34,9 +34,11 @@ class Backstage
     {
         Function *listener = Function::Create(FunctionType::get(Type::getVoidTy(silent), false),
                                               Function::ExternalLinkage, "", nowhere);
+        silent.setDiagnosticHandlerCallBack([](const DiagnosticInfo *, void *) {});
         functions.registerPass([&] { return SilentRemarks(listener); });
         functions.registerPass([] { return PassInstrumentationAnalysis(); });
         loops.registerPass([] { return PassInstrumentationAnalysis(); });
+        builder.registerModuleAnalyses(modules); /* passes ask whether these are cached */
         builder.registerFunctionAnalyses(functions);
         builder.registerLoopAnalyses(loops);
         builder.crossRegisterProxies(loops, functions, components, modules);

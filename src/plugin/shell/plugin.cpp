@@ -51,8 +51,9 @@ class Advisor : public InlineAdvisor
     {
         std::unique_ptr<InlineAdvice> advice = standard.getAdvice(call);
         Function &caller = *call.getCaller();
+        /* A profile fits only the code that the early inliner made when it was taken. */
         if (!advice->isInliningRecommended() || !caller.hasOptSize() ||
-            call.hasFnAttr(Attribute::AlwaysInline))
+            call.hasFnAttr(Attribute::AlwaysInline) || IC->Pass == InlinePass::EarlyInliner)
             return advice;
         Host &host = *FAM.getResult<HostAnalysis>(caller).host;
         /* -Os, unlike -Oz, keeps the speed of loops. */
@@ -204,8 +205,24 @@ void hook_back_end(PassBuilder &builder, const SharedHost &host)
         });
 }
 
+/* A build may well give the flag twice. A builder that is hooked knows one more name of a pass. */
+bool is_first_to_hook(PassBuilder &builder)
+{
+    static constexpr StringLiteral mark = "ircost-is-loaded";
+    ModulePassManager unused;
+    if (!errorToBool(builder.parsePassPipeline(unused, mark)))
+        return false;
+    builder.registerPipelineParsingCallback(
+        [](StringRef name, ModulePassManager &, ArrayRef<PassBuilder::PipelineElement>) {
+            return name == mark;
+        });
+    return true;
+}
+
 void hook(PassBuilder &builder)
 {
+    if (!is_first_to_hook(builder))
+        return;
     SharedHost host = std::make_shared<Host>(builder);
     hook_inlining(builder, host);
     hook_loops(builder, host);
