@@ -33,7 +33,8 @@ const FIGURES = [
   { title: "latency", unit: "cycles", format: decimal, of: (entry) => entry.latency, remark: EACH_ONCE },
 ];
 
-const ONLY_RANKS = "The guessed counts of many loops multiply, so this only ranks. \u201circost run\u201d times a real run.";
+const ONLY_RANKS =
+  "The guessed counts of many loops multiply, so this only ranks. \u201circost run\u201d times a real run.";
 /** @param {Figure} figure @param {Entry} entry */
 const onlyRanks = (figure, entry) => figure === FIGURES[0] && Boolean(entry.only_ranks);
 
