@@ -21,6 +21,9 @@ class Target:
 
     def __init__(self, cpu: "Cpu") -> None:
         check_one(cpu)
+        if not each(cpu):
+            raise UsageError("a cpu is needed; targets() lists the names")
+        (cpu,) = each(cpu)
         place, is_file = _origin(cpu)
         self._origin = (os.path.abspath(place) if is_file and isinstance(place, str) else place,
                         is_file)

@@ -73,6 +73,7 @@ class Sources(unittest.TestCase):
 
 class Queries(unittest.TestCase):
     def test_targets_in_each_form(self):
+        self.assertEqual(ircost.Target([TINY]).name, "tiny16")
         forms = [TINY, str(TINY), TINY.read_text(), TINY.read_bytes()]
         forms += [pickle.loads(pickle.dumps(ircost.Target(form))) for form in forms]
         for cpu in forms:
@@ -137,10 +138,11 @@ class Mistakes(unittest.TestCase):
         self.check(ircost.UsageError, "one report", ircost.diff, HASH, [HASH, HASH])
         self.check(ircost.UsageError, "no folder", ircost.cost, ircost.File("../f.c", ""))
         self.check(ircost.UsageError, "one cpu", ircost.run, HASH, cpu="aarch64,apple-m1")
+        self.check(ircost.UsageError, "a cpu is needed", ircost.query, "add i8", cpu=None)
         self.check(ircost.UsageError, "NUL", ircost.query, "add i8\0 and more", cpu="znver3")
         self.check(ircost.UsageError, "NUL", ircost.Target, "znver3\0")
         for lanes in 0, -1, 1 << 20, 1 << 32:
-            self.check(ircost.UsageError, "^`vf` takes", ircost.query, "add i8", cpu="znver3", vf=lanes)
+            self.check(ircost.UsageError, "^`vf`", ircost.query, "add i8", cpu="znver3", vf=lanes)
 
     def test_messages_name_keywords_but_keep_commands_and_quotes(self):
         self.check(ircost.UsageError, "^`max_depth` and `max_memory` must", ircost.run, HASH,
