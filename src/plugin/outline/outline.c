@@ -33,6 +33,12 @@ struct proposal {
     uint32_t calls;
 };
 
+/* The sites that have one more argument in common, in the group's order. */
+struct sharers {
+    unsigned fixed;
+    VECTOR(const struct site *) sites;
+};
+
 static bool matches(const struct site *site, const struct site *example, unsigned fixed)
 {
     for (unsigned i = 0; i < site->count; i++)
@@ -44,8 +50,10 @@ static bool matches(const struct site *site, const struct site *example, unsigne
 
 /* A function that has built a constant once may keep it in a register or a literal pool, and does
  * about half the time. */
-static struct proposal weigh(const struct group *group, const struct site *example, unsigned fixed)
+static struct proposal weigh(const struct sharers *sharers)
 {
+    const struct site *example = sharers->sites.items[0];
+    unsigned fixed = sharers->fixed;
     const struct model *model = example->model;
     int64_t move = idiom_bytes(model, IDIOM_MOVE), first = 0, again = 0;
     for (unsigned i = 0; i < example->count; i++) {
@@ -64,11 +72,8 @@ static struct proposal weigh(const struct group *group, const struct site *examp
     if (!never_unwinds(example->call))
         proposal.gain -= 1000 * UNWIND_ENTRY_BYTES;
     LLVMValueRef last = NULL;
-    for (uint32_t i = 0; i < group->sites.count; i++) {
-        const struct site *site = &group->sites.items[i];
-        if (!matches(site, example, fixed))
-            continue;
-        LLVMValueRef caller = function_of(site->call);
+    for (uint32_t i = 0; i < sharers->sites.count; i++) {
+        LLVMValueRef caller = function_of(sharers->sites.items[i]->call);
         /* The linker may take another object's copy of the caller. */
         proposal.gain += (caller == last ? again : first) / (is_shared(caller) ? 2 : 1);
         proposal.calls++;
@@ -81,8 +86,9 @@ static struct proposal weigh(const struct group *group, const struct site *examp
 static struct proposal extend(struct arena *arena, const struct group *group,
                               const struct proposal *base)
 {
-    struct proposal best = {.gain = INT64_MIN};
-    struct map uses = {0};
+    VECTOR(struct sharers) all = {0};
+    VECTOR(uint32_t) repeated = {0}; /* places in `all` */
+    struct map places = {0};
     for (uint32_t k = 0; k < group->sites.count; k++) {
         const struct site *site = &group->sites.items[k];
         if (base->fixed && !matches(site, base->example, base->fixed))
@@ -91,16 +97,23 @@ static struct proposal extend(struct arena *arena, const struct group *group,
             const struct argument *argument = &site->arguments[i];
             if (!argument->constant || (base->fixed >> i & 1))
                 continue;
-            uint32_t *seen =
-                map_slot(arena, &uses,
+            uint32_t *place =
+                map_slot(arena, &places,
                          hash_pair(pointer_key(argument->constant), 2 * i + argument->is_loaded));
-            *seen = *seen == MAP_ABSENT ? 1 : *seen + 1;
-            if (*seen != 2)
-                continue;
-            struct proposal proposal = weigh(group, site, base->fixed | 1U << i);
-            if (proposal.gain > best.gain)
-                best = proposal;
+            if (*place == MAP_ABSENT) {
+                *place = all.count;
+                VECTOR_PUSH(arena, all, (struct sharers){.fixed = base->fixed | 1U << i});
+            }
+            VECTOR_PUSH(arena, all.items[*place].sites, site);
+            if (all.items[*place].sites.count == 2)
+                VECTOR_PUSH(arena, repeated, *place);
         }
+    }
+    struct proposal best = {.gain = INT64_MIN};
+    for (uint32_t i = 0; i < repeated.count; i++) {
+        struct proposal proposal = weigh(&all.items[repeated.items[i]]);
+        if (proposal.gain > best.gain)
+            best = proposal;
     }
     return best;
 }
