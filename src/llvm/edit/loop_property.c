@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#define PARKED "ircost.parked"
+
 LLVMMetadataRef make_property(LLVMContextRef context, const char *name,
                               const LLVMMetadataRef *values, size_t count)
 {
@@ -91,4 +93,18 @@ LLVMValueRef find_loop_property(LLVMValueRef branch, const char *prefix)
         if (is_named(LLVMGetOperand(loop, i), prefix, strlen(prefix), true))
             return LLVMGetOperand(loop, i);
     return NULL;
+}
+
+void park_loop_properties(struct arena *arena, LLVMValueRef branch)
+{
+    LLVMMetadataRef all = LLVMValueAsMetadata(LLVMGetMetadata(branch, loop_kind(branch)));
+    LLVMSetMetadata(branch, loop_kind(branch), NULL);
+    set_loop_property(arena, branch, make_property(context_of(branch), PARKED, &all, 1));
+}
+
+void unpark_loop_properties(LLVMValueRef branch)
+{
+    LLVMValueRef parked = find_loop_property(branch, PARKED);
+    if (parked)
+        LLVMSetMetadata(branch, loop_kind(branch), LLVMGetOperand(parked, 1));
 }

@@ -22,4 +22,9 @@ LLVMValueRef find_loop_property(LLVMValueRef branch, const char *prefix);
 /* Of one that number_property() made. */
 uint32_t property_number(LLVMValueRef property);
 
+/* Hides all of a loop's properties, of which it has some, from the passes that run until they are
+ * brought back. They move with the latch. The second accepts any terminator. */
+void park_loop_properties(struct arena *arena, LLVMValueRef branch);
+void unpark_loop_properties(LLVMValueRef branch);
+
 #endif

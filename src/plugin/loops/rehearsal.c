@@ -258,6 +258,11 @@ void vectorize_loops(struct session *session, LLVMValueRef function,
 {
     struct arena *arena = session->scratch;
     LLVMContextRef context = context_of(function);
+    /* A loop with a pragma waits for LLVM's own run, which also interleaves and knows -fveclib. */
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block))
+        if (find_loop_property(LLVMGetBasicBlockTerminator(block), "llvm.loop.vectorize."))
+            park_loop_properties(arena, LLVMGetBasicBlockTerminator(block));
     for (uint32_t i = 0; i < count; i++) {
         if (!loops[i].takes_part)
             continue;
@@ -271,6 +276,7 @@ void vectorize_loops(struct session *session, LLVMValueRef function,
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
          block = LLVMGetNextBasicBlock(block)) {
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+        unpark_loop_properties(branch);
         LLVMValueRef number = find_loop_property(branch, LOOP_NUMBER);
         if (number) {
             uint32_t i = property_number(number);
