@@ -59,7 +59,8 @@ static ircost_status answer(void *context)
     const struct model *model =
         model_to_decide(question->session, function_of(call), GOAL_SIZE, PLUGIN_INLINE);
     if (!model || !callee || LLVMGetLinkage(callee) == LLVMAvailableExternallyLinkage ||
-        !LLVMGetNextUse(LLVMGetFirstUse(callee)) || passes_local(call))
+        !LLVMGetNextUse(LLVMGetFirstUse(callee)) || passes_local(call) ||
+        is_placed(function_of(call)))
         return IRCOST_OK;
     uint32_t bytes = body_bytes(question->session, model, callee);
     question->defers = bytes != LEFT_TO_LLVM && 1000 * (int64_t)bytes > call_bytes(model, callee);

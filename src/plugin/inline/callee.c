@@ -1,5 +1,7 @@
 #include "plugin/inline/callee.h"
 
+#include <string.h>
+
 LLVMValueRef defined_callee(LLVMValueRef insn)
 {
     if (!LLVMIsACallInst(insn) && !LLVMIsAInvokeInst(insn))
@@ -13,6 +15,12 @@ int64_t call_bytes(const struct model *model, LLVMValueRef callee)
 {
     return idiom_bytes(model, IDIOM_CALL_DIRECT) +
            LLVMCountParams(callee) * idiom_bytes(model, IDIOM_MOVE);
+}
+
+bool is_placed(LLVMValueRef function)
+{
+    const char *section = LLVMGetSection(function);
+    return section && *section && strcmp(section, ".text.startup") != 0; /* clang's own, for C++ */
 }
 
 bool passes_local(LLVMValueRef call)

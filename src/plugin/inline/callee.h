@@ -8,6 +8,9 @@
 LLVMValueRef defined_callee(LLVMValueRef insn);
 /* Thousandths of a byte for a call of the function, with a move for each argument. */
 int64_t call_bytes(const struct model *model, LLVMValueRef callee);
+/* Whether the source gives it a section. Such code may run where the rest cannot, as from RAM while
+ * flash is written, and its author has checked only what LLVM inlines. */
+bool is_placed(LLVMValueRef function);
 /* Whether an argument points to a local or a static variable. Once no call does, LLVM can see all
  * its uses, and may keep it in registers or find it constant. */
 bool passes_local(LLVMValueRef call);

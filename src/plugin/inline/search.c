@@ -128,7 +128,7 @@ static void decide_callee(struct members *members, struct arena *arena, struct m
 {
     callee->is_due = false;
     struct group group = find_group(arena, members, callee);
-    if (!group.calls || has_attribute(callee->function, "noinline"))
+    if (!group.calls || has_attribute(callee->function, "noinline") || is_placed(callee->function))
         return;
     const struct model *model = group.trials.items->caller->model;
     struct size body = size_of(members->session, model, callee->function);

@@ -36,7 +36,8 @@ class Advisor : public InlineAdvisor
   public:
     Advisor(Module &module, FunctionAnalysisManager &analyses, InlineParams params,
             InlineContext stage)
-        : InlineAdvisor(module, analyses, stage), standard(module, analyses, params, stage)
+        : InlineAdvisor(module, analyses, stage), standard(module, analyses, params, stage),
+          is_early(stage.Pass == InlinePass::EarlyInliner)
     {
     }
 
@@ -51,9 +52,8 @@ class Advisor : public InlineAdvisor
     {
         std::unique_ptr<InlineAdvice> advice = standard.getAdvice(call);
         Function &caller = *call.getCaller();
-        /* A profile fits only the code that the early inliner made when it was taken. */
         if (!advice->isInliningRecommended() || !caller.hasOptSize() ||
-            call.hasFnAttr(Attribute::AlwaysInline) || IC->Pass == InlinePass::EarlyInliner)
+            call.hasFnAttr(Attribute::AlwaysInline) || is_early)
             return advice;
         Host &host = *FAM.getResult<HostAnalysis>(caller).host;
         /* -Os, unlike -Oz, keeps the speed of loops. */
@@ -67,6 +67,7 @@ class Advisor : public InlineAdvisor
     }
 
     DefaultInlineAdvisor standard;
+    bool is_early; /* a profile fits only the code that this inliner made when it was taken */
 };
 
 PreservedAnalyses preserved_unless(bool has_changed)
