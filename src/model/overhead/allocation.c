@@ -555,9 +555,7 @@ struct allocation allocate_registers(struct lowering *lowering, const struct liv
             continue;
         struct web *web = web_of(&allocator, value);
         web->barred |= transfer->barred;
-        if (transfer->wanted ==
-            register_run((uint32_t)__builtin_ctzll(transfer->wanted | UINT64_C(1) << 32),
-                         web->registers))
+        if (__builtin_popcount(transfer->wanted) == web->registers) /* and not just a part of it */
             add_hint(web, transfer->wanted);
     }
     const uint64_t *wishing = order_webs(&allocator, 0);

@@ -22,9 +22,7 @@ static uint32_t saved_registers(const struct lowering *lowering, const struct li
     const struct register_file *file = bank_file(lowering, bank);
     uint32_t scratch = file->count - MIN(file->saved, file->count);
     uint32_t overflow = liveness->peak[bank] - MIN(liveness->peak[bank], scratch);
-    /* Whether a double is parked in float registers is a guess, which suits only the stack. */
-    uint32_t wanted = bank == BANK_FLOAT && file->bits < 64 ? 0 : demand->saved;
-    return MIN(MAX(MAX(liveness->call_peak[bank], overflow), wanted), file->saved);
+    return MIN(MAX(MAX(liveness->call_peak[bank], overflow), demand->saved), file->saved);
 }
 
 static bool saves_nothing(const struct lowering *lowering)

@@ -8,6 +8,7 @@
 
 /* Charges what calls and returns pass on the stack, and lists what they pass in registers. */
 struct transfers charge_arguments(struct lowering *lowering, const struct liveness *liveness);
+/* Clearing the upper halves of vector registers. */
 void count_wide_vector_exits(struct lowering *lowering);
 /* Copies for phis and two-address operations. */
 void charge_copies(struct lowering *lowering, const struct liveness *liveness);
