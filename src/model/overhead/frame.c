@@ -304,7 +304,6 @@ static void charge_epilogues(struct lowering *lowering, const struct liveness *l
     const struct ir_function *function = lowering->function;
     const bool *framed = find_framed_blocks(lowering, liveness, frame);
     ircost_cost epilogue = frame_end(lowering, frame, true);
-    bool first = true;
     for (uint32_t block = 0; block < function->block_count; block++) {
         const struct block_state *state = &lowering->blocks[block];
         if (!state->live || !framed[block] ||
@@ -312,12 +311,10 @@ static void charge_epilogues(struct lowering *lowering, const struct liveness *l
             continue;
         charge_overhead(lowering, OVERHEAD_FRAME, block, &epilogue);
         note_stack_accesses(lowering, block, IR_NONE, true, saving_insns(frame, &epilogue));
-        count_habit(lowering, HABIT_FURTHER_EPILOGUE, block, first ? 0 : epilogue.bytes);
         if (state->leaves) {
             ircost_cost restore = restore_before_jump(lowering, frame);
             charge_overhead(lowering, OVERHEAD_FRAME, block, &restore);
         }
-        first = false;
     }
 }
 

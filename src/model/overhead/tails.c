@@ -57,7 +57,7 @@ static struct cursor tail_of(const struct lowering *lowering, uint32_t block)
 /* What two blocks have in common at their ends. */
 struct common_tail {
     int64_t insns;
-    int64_t bytes, argument_bytes;
+    int64_t bytes;
     bool is_all; /* of the block */
 };
 
@@ -106,7 +106,7 @@ static bool share_arguments(const struct lowering *lowering, const struct node *
         }
     }
     tail->insns += count;
-    tail->argument_bytes += bytes;
+    tail->bytes += bytes;
     return whole;
 }
 
@@ -146,25 +146,22 @@ static void merge(struct lowering *lowering, uint32_t block, const uint32_t *ear
     for (uint32_t other = earlier[block], count = 0; other != MAP_ABSENT && count < MOST_COMPARED;
          other = earlier[other], count++) {
         struct common_tail tail = compare_tails(lowering, block, other, move);
-        if (tail.bytes + tail.argument_bytes > best.bytes + best.argument_bytes)
+        if (tail.bytes > best.bytes)
             best = tail;
     }
     const struct ir_block *at = &lowering->function->blocks[block];
     if (best.is_all && !at->successor_count && best.insns &&
         ir_op(lowering->function, at->first) != OP_LANDINGPAD) {
-        charge_rare_overhead(lowering, OVERHEAD_TAILS, block,
-                             &(ircost_cost){.insns = -best.insns,
-                                            .bytes = -best.bytes - best.argument_bytes,
-                                            .source = IRCOST_COMPOSED},
-                             0);
+        charge_rare_overhead(
+            lowering, OVERHEAD_TAILS, block,
+            &(ircost_cost){.insns = -best.insns, .bytes = -best.bytes, .source = IRCOST_COMPOSED},
+            0);
         return;
     }
     /* A block that went nowhere has no jump to turn, and needs one. */
     if (best.insns < SHORTEST_MERGE + (!at->successor_count && !lowering->size_level))
         return;
     count_habit_share(lowering, HABIT_COMMON_TAIL, block, ONE_OCCASION * best.bytes / move);
-    count_habit_share(lowering, HABIT_COMMON_ARGUMENT, block,
-                      ONE_OCCASION * best.argument_bytes / move);
 }
 
 void charge_common_tails(struct lowering *lowering)

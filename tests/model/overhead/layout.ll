@@ -124,7 +124,7 @@ end:
 ; The last two calls, with their arguments, are there once.
 ; X86-LABEL: @common_ends
 ; X86: overheads: {{.*}}tails
-; X86: habits: common-tail common-argument
+; X86: habits: common-tail
 define void @common_ends(i32 %x) nounwind {
 entry:
   %small = icmp ult i32 %x, 9

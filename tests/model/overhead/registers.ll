@@ -4,6 +4,8 @@
 ; RUN: %ircost cost --cpu sifive-u74 --explain --format json %t.ll | %python %S/../Inputs/rules.py | FileCheck %s --check-prefix=RV
 ; RUN: %ircost cost --cpu neoverse-n1 --explain --format json %t.ll | %python %S/../Inputs/rules.py | FileCheck %s --check-prefix=ARM
 ; RUN: %ircost cost --cpu cortex-m4 --explain --format json %t.ll | %python %S/../Inputs/rules.py | FileCheck %s --check-prefix=M4
+; RUN: %ircost targets show cortex-m4 | sed -E 's/^habit (high-sum|pair) .*/habit \1 bytes=2/' > %t.target
+; RUN: %ircost cost --target-file %t.target --explain --format json %t.ll | %python %S/../Inputs/rules.py | FileCheck %s --check-prefix=RATED
 declare void @g()
 declare void @two(i32, i32)
 declare void @seven(i64, i64, i64, i64, i64, i64, i64)
@@ -100,7 +102,7 @@ end:
 }
 
 ; X86-LABEL: @two_exits
-; X86: habits: further-epilogue
+; X86: overheads: frame
 define void @two_exits(ptr %p, i32 %x) nounwind {
 entry:
   call void @g()
@@ -198,6 +200,8 @@ declare i32 @llvm.aarch64.crc32b(i32, i32)
 ; The parameters fill r0 to r3, so r12 and lr take long forms in each kind of operation.
 ; M4-LABEL: @every_kind
 ; M4: habits: high-access high-narrow-access {{.*}}high-other
+; RATED-LABEL: @every_kind
+; RATED: habits: high-access high-narrow-access high-sum high-other
 define void @every_kind(ptr %p, ptr %q, ptr %r, ptr %s) nounwind {
   %word = load volatile i32, ptr %p
   %sum = add i32 %word, 3
@@ -288,8 +292,8 @@ join:
 }
 
 ; Among many pairs, a few are likely to be left apart.
-; ARM-LABEL: @many_pairs
-; ARM: overheads: combines
+; RATED-LABEL: @many_pairs
+; RATED: overheads: combines
 define void @many_pairs(ptr %p, i32 %a) nounwind {
   %at0 = getelementptr i32, ptr %p, i32 0
   store i32 %a, ptr %at0
