@@ -104,7 +104,7 @@ APPLICATIONS = [
                 ("-DTEST_CODEC",)),
     Application("tinyscheme", "held-out", "tinyscheme", ("scheme.c",),
                 (*LENIENT, "-DUSE_DL=0", "-DUSE_STRLWR=0", "-DUSE_MATH=1", "-DSTANDALONE=1")),
-    Application("http-parser", "held-out", "http-parser", ("http_parser.c", "test.c"),
+    Application("http-parser", "held-out", "http-parser", ("http_parser.c", "bench.c"),
                 ("-DHTTP_PARSER_STRICT=1",)),
     Application("toast", "held-out", "libgsm", ("src/*.c",),
                 (*LENIENT, "-Iinc", "-DSASR", "-DNeedFunctionPrototypes=1"), needs_posix=True),
