@@ -32,7 +32,12 @@ class Nest:
     def place(self, arrays: str) -> str:
         array, kind = self.chance.choice(arrays), self.chance.random()
         row, column = self.order if self.chance.random() < 0.85 else self.order[::-1]
-        if kind < 0.75:
+        if kind < 0.1:  # each place is reached from many iterations
+            return f"{array}[{self.chance.choice((row, '1'))}][(i + j) / 2]"
+        if kind < 0.2:
+            flat = self.chance.choice(("i + j", "i * 60 + j", "i * n + j"))
+            return f"(({self.type} *){array})[{flat}]"
+        if kind < 0.8:
             return f"{array}[{self.index(row)}][{self.index(column)}]"
         return f"{array}[{self.chance.randrange(3)}][{self.index(self.chance.choice('ij'))}]"
 

@@ -55,12 +55,13 @@ struct fuzzer *fuzzer_new(struct replayer *replayer, const struct forking *explo
 {
     struct machine *machine = replayer->machine;
     struct fuzzer *fuzzer = ARENA_NEW(machine->arena, struct fuzzer);
-    *fuzzer = (struct fuzzer){.machine = machine,
-                              .replayer = replayer,
-                              .explorers = explorers,
-                              .solver_limits = {QUESTION_MILLISECONDS, machine->limits.memory},
-                              .corpus = {.arena = machine->arena, .metric = metric},
-                              .tracer = {.machine = machine}};
+    *fuzzer = (struct fuzzer){
+        .machine = machine,
+        .replayer = replayer,
+        .explorers = explorers,
+        .solver_limits = {.milliseconds = QUESTION_MILLISECONDS, .memory = machine->limits.memory},
+        .corpus = {.arena = machine->arena, .metric = metric},
+        .tracer = {.machine = machine}};
     fuzzer->forking =
         (struct forking){.solver = solver_new(&machine->terms, &fuzzer->solver_limits),
                          .set = &fuzzer->notes,

@@ -19,6 +19,12 @@ struct loop_view {
  * earlier pass has had its say on the loop. */
 LLVMValueRef open_latch(const struct flow *flow, uint32_t loop);
 
+enum { MOST_JAMMED = 8 };
+
+/* Whether so many iterations of a loop may be jammed into the only loop inside it, which `inner`
+ * last looked at. The nest touches memory only by plain loads and stores. */
+bool may_interleave(struct arena *arena, const struct recurrences *inner, uint32_t outer);
+
 bool decide_jam(struct loop_view *view);
 bool decide_select(struct loop_view *view);
 bool decide_width(struct loop_view *view);

@@ -1,11 +1,9 @@
 /* Unroll and jam: several iterations of an outer loop go through the inner one side by side. That
  * pays where the inner loop waits on a chain, since the copies have chains of their own, and where
  * it walks down a column, since they share its cache lines. No operation is reordered within a
- * chain, so floating-point results stay the same. LLVM proves that the iterations may be
- * interleaved. */
+ * chain, so floating-point results stay the same. */
 #include "plugin/loops/decisions.h"
 
-#include "ir/alias.h"
 #include "plugin/loops/rehearsal.h"
 
 enum {
@@ -14,7 +12,7 @@ enum {
     LEAST_TRIPS = 16,        /* out of order, a processor overlaps shorter chains by itself */
 };
 
-static const uint32_t counts[] = {4, 8};
+static const uint32_t counts[] = {MOST_JAMMED / 2, MOST_JAMMED};
 
 static bool is_plain(const struct ir_function *function, ir_ref insn)
 {
@@ -24,24 +22,16 @@ static bool is_plain(const struct ir_function *function, ir_ref insn)
                : !ir_is_call(at->op) && !opcode_has(at->op, TRAIT_READS | TRAIT_WRITES);
 }
 
-/* It is small, has no call, and all that its inner loop stores steps or stays with that loop. */
-static bool is_simple_nest(const struct recurrences *recurrences, uint32_t outer)
+static bool is_small_and_plain(const struct flow *flow, uint32_t outer)
 {
-    const struct flow *flow = recurrences->flow;
-    const struct ir_function *function = flow->function;
     uint32_t size = 0;
-    for (const struct flow_loop *loop = &flow->loops[outer]; loop <= &flow->loops[outer + 1];
-         loop++)
-        for (uint32_t i = 0; i < loop->block_count; i++)
-            for (ir_ref insn = function->blocks[loop->blocks[i]].first;
-                 insn < function->blocks[loop->blocks[i]].end; insn++) {
-                ir_ref address =
-                    ir_op(function, insn) == OP_STORE ? accessed_address(function, insn) : IR_NONE;
-                if (++size > LARGEST_NEST || !is_plain(function, insn) ||
-                    (address != IR_NONE && loop_defines(flow, outer + 1, address) &&
-                     !recurrence_of(recurrences, address)))
+    for (uint32_t loop = outer; loop <= outer + 1; loop++)
+        for (uint32_t i = 0; i < flow->loops[loop].block_count; i++) {
+            const struct ir_block *block = &flow->function->blocks[flow->loops[loop].blocks[i]];
+            for (ir_ref insn = block->first; insn < block->end; insn++)
+                if (++size > LARGEST_NEST || !is_plain(flow->function, insn))
                     return false;
-            }
+        }
     return true;
 }
 
@@ -55,7 +45,8 @@ static bool is_candidate(struct loop_view *view, uint32_t outer)
     struct trips trips = loop_trips(&view->recurrences);
     return (trips.source == TRIPS_GUESSED || trips.count >= LEAST_TRIPS) &&
            find_counted_exit(&view->recurrences, flow->loops[outer + 1].latch).counter &&
-           is_simple_nest(&view->recurrences, outer);
+           is_small_and_plain(flow, outer) &&
+           may_interleave(view->session->work, &view->recurrences, outer);
 }
 
 /* Thousandths of a cycle for one iteration of the original. Down a column no prefetcher of next

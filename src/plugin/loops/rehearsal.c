@@ -42,29 +42,10 @@ static void hint_width(struct arena *arena, LLVMValueRef branch, struct hint hin
         set_loop_property(arena, branch, number_property(context, "llvm.loop.vectorize.enable", 1));
 }
 
-/* LLVM checks each pair of accesses before it jams, but not a store against itself, and so would
- * reorder those to a[i + j]. A dead load of the same place puts that question to it. A store that
- * stays in one place through the inner loop is safe, since its last round keeps the order. */
-static void shadow_stores(LLVMBuilderRef builder, LLVMValueRef inner_branch)
-{
-    LLVMBasicBlockRef loop = LLVMGetInstructionParent(inner_branch); /* it has just the one */
-    for (LLVMValueRef at = LLVMGetFirstInstruction(loop); at; at = LLVMGetNextInstruction(at)) {
-        LLVMValueRef address =
-            LLVMIsAStoreInst(at) ? LLVMIsAInstruction(LLVMGetOperand(at, 1)) : NULL;
-        if (!address || LLVMGetInstructionParent(address) != loop)
-            continue;
-        LLVMPositionBuilderBefore(builder, at);
-        LLVMSetAlignment(LLVMBuildLoad2(builder, LLVMTypeOf(LLVMGetOperand(at, 0)), address, ""),
-                         LLVMGetAlignment(at));
-    }
-}
-
 /* `marks` may be NULL. Otherwise the jammed loop gets those two, and no other loop does. */
-static void hint_jam(struct session *session, LLVMValueRef branch, LLVMValueRef outer_branch,
-                     struct hint hint, const LLVMMetadataRef *marks)
+static void hint_jam(struct arena *arena, LLVMValueRef outer_branch, struct hint hint,
+                     const LLVMMetadataRef *marks)
 {
-    shadow_stores(session->builder, branch);
-    struct arena *arena = session->scratch;
     LLVMContextRef context = context_of(outer_branch);
     LLVMMetadataRef inner[MOST_PROPERTY_VALUES];
     size_t count = 0;
@@ -82,16 +63,15 @@ static void hint_jam(struct session *session, LLVMValueRef branch, LLVMValueRef 
 }
 
 /* A loop that is to be jammed gets its number only if that succeeds. */
-static void mark_copy(struct session *session, const struct copies *copies,
+static void mark_copy(struct arena *arena, const struct copies *copies,
                       const struct rehearsed_loop *loop, uint32_t number)
 {
-    struct arena *arena = session->scratch;
     LLVMValueRef branch = copy_of(copies, loop->branch);
     LLVMContextRef context = context_of(branch);
     const LLVMMetadataRef marks[] = {number_property(context, LOOP_NUMBER, number),
                                      vector_followup(context, number, true)};
     if (loop->hint.jammed) {
-        hint_jam(session, branch, copy_of(copies, loop->outer_branch), loop->hint, marks);
+        hint_jam(arena, copy_of(copies, loop->outer_branch), loop->hint, marks);
         return;
     }
     for (size_t i = 0; i < COUNT_OF(marks); i++)
@@ -208,7 +188,7 @@ void rehearse_loops(struct session *session, const struct model *model, LLVMValu
         if (!loops[i].takes_part)
             continue;
         drop_loop_properties(arena, copy_of(&copies, loops[i].branch), "llvm.loop.isvectorized");
-        mark_copy(session, &copies, &loops[i], i);
+        mark_copy(arena, &copies, &loops[i], i);
     }
     if (jams)
         session_run_passes(session, copy, jam_pipeline);
@@ -230,7 +210,7 @@ void jam_loops(struct session *session, LLVMValueRef function, const struct rehe
 {
     for (uint32_t i = 0; i < count; i++)
         if (loops[i].takes_part)
-            hint_jam(session, loops[i].branch, loops[i].outer_branch, loops[i].hint, NULL);
+            hint_jam(session->scratch, loops[i].outer_branch, loops[i].hint, NULL);
     session_run_passes(session, function, jam_pipeline);
     /* LLVM would warn of a hint that is left, as if the user had given it. */
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;

@@ -74,17 +74,32 @@ ircost_status begin_module(struct session *session, LLVMModuleRef module)
     return load_named(session);
 }
 
+/* The commands' messages speak of their own options; of one, only the way to make a target applies.
+ */
+static const char *complaint_of(struct session *session, const char *message)
+{
+    const char *command = strstr(message, "ircost calibrate");
+    return command ? arena_format(session->arena, "no target fits it; make one with: %s", command)
+                   : arena_copy_string(session->arena, message);
+}
+
 static void find_target(struct session *session, struct known_target *known)
 {
     const ircost_target *target = &session->named;
     ircost_error error;
-    ircost_status status =
-        target->model
-            ? target_check_triple(&target->model->target->identity, session->triple, &error)
-            : host_target_for(&session->targets, known->cpu, known->features, &target, &error);
-    known->model = status == IRCOST_OK ? target->model : NULL;
-    known->complaint =
-        status == IRCOST_OK ? target->warning : arena_copy_string(session->arena, error.message);
+    if (!target->model && host_target_for(&session->targets, known->cpu, known->features, &target,
+                                          &error) != IRCOST_OK) {
+        known->complaint = complaint_of(session, error.message);
+    } else if (target == &session->named &&
+               target_check_triple(&target->model->target->identity, session->triple, NULL) !=
+                   IRCOST_OK) {
+        known->complaint =
+            arena_format(session->arena, "it is for %s, which the target '%s' is not",
+                         session->triple, target->model->target->name);
+    } else {
+        known->model = target->model;
+        known->complaint = target->warning ? complaint_of(session, target->warning) : NULL;
+    }
 }
 
 static const struct known_target *target_of(struct session *session, LLVMValueRef function)
