@@ -6,8 +6,11 @@ The front end's output and LLVM's own sizes are cached, so a second run builds o
 
 import argparse
 import hashlib
+import os
 import statistics
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -69,8 +72,11 @@ def main() -> None:
     with figures.table(options, "plugin-size", "Target", "Link", "Programs", "All", "C alone",
                        "Held out", "Worst") as table:
         for name, link in product(options.machine or MACHINES, options.link or ["objects", "full"]):
-            ratios = {each: ratio(each, MACHINES[name], link, options.plugin.resolve())
-                      for each in chosen if MACHINES[name].takes(each)}
+            taken = [each for each in chosen if MACHINES[name].takes(each)]
+            measure = partial(ratio, machine=MACHINES[name], link=link,
+                              plugin=options.plugin.resolve())
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                ratios = dict(zip(taken, pool.map(measure, taken)))
             if options.verbose:
                 print("   ", *(f"{each.name} {value:.3f}" for each, value in ratios.items()))
             table.row(name, link, len(ratios), mean_of(ratios), mean_of(ratios, cxx=False),

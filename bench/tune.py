@@ -45,7 +45,6 @@ def local(family: str, cpu: str, decision: str, goal: str) -> tuple[str, Constan
 
 CONSTANTS = dict([
     in_model("lower/locals.c", "SMALL_LOCAL_BYTES"),
-    in_model("overhead/encoding.c", "BUSY_USES"),
     *(in_model("overhead/lanes.c", name, "operations.py") for name in (
         "LANE_TEMPORARIES", "EAGER_REGISTERS", "HELD_PERCENT", "PARTIAL_PERCENT", "SPILL_PERCENT",
         "RELOAD_PERCENT", "LONG_OPERATION_PERCENT", "LONG_STORE_PERCENT")),
