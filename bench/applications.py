@@ -1,6 +1,6 @@
 """Whole programs from Debian's sources, and how to compile and link them for size.
 
-A program is `fit` if any rule or threshold of the plugin was chosen on it, and else `held-out`.
+A program is `fit` if it was studied, or a rule of the plugin chosen on it, and else `held-out`.
 """
 
 import subprocess
@@ -84,6 +84,8 @@ APPLICATIONS = [
                 each(".", "gif2rgb *gif_lib gif_err gif_hash gifalloc getarg qprintf quantize "
                      "openbsd-reallocarray")),
     Application("zopfli", "fit", "zopfli", ("src/zopfli/*.c",)),
+    Application("libconfig", "fit", "libconfig", ("lib/*.c", "examples/c/example2.c"),
+                (*LENIENT, "-Ilib")),
     Application("duktape", "fit", "", ("interpreter.c",), ("-idirafter", "/usr/share/duktape")),
     Application("stb", "fit", "", ("images.c",),
                 ("-idirafter", "/usr/include", "-DSTBI_NO_THREAD_LOCALS")),
@@ -97,8 +99,6 @@ APPLICATIONS = [
     Application("yaml-cpp", "fit", "yaml-cpp", ("src/*.cpp", "util/parse.cpp"), ("-Iinclude",)),
 
     Application("mujs", "held-out", "mujs", ("*.c",), LENIENT, ("one", "pp")),
-    Application("libconfig", "held-out", "libconfig", ("lib/*.c", "examples/c/example2.c"),
-                (*LENIENT, "-Ilib")),
     Application("lz4", "held-out", "lz4", ("lib/*.c", "examples/frameCompress.c"), ("-Ilib",)),
     Application("jbigkit", "held-out", "jbigkit", each("libjbig", "jbig jbig_ar tstcodec"),
                 ("-DTEST_CODEC",)),
