@@ -89,6 +89,15 @@ static void choose_entrants(struct contest *contest, const struct loop_shapes *s
     }
 }
 
+/* Then the caches set its speed, and the cycles of the core say little. */
+static bool walks_column(const struct model *model, const struct loop_survey *survey)
+{
+    for (uint32_t i = 0; i < survey->accesses.count; i++)
+        if (magnitude(survey->accesses.items[i].stride) >= core_fact(model->target, CORE_LINE_SIZE))
+            return true;
+    return false;
+}
+
 static bool enter(struct loop_view *view, const struct analysis **analysis, uint32_t loop,
                   struct contest *contest)
 {
@@ -102,7 +111,8 @@ static bool enter(struct loop_view *view, const struct analysis **analysis, uint
         .is_counted = survey.trips.source == TRIPS_COUNTED, .reduces = survey.reductions.count,
         .issue_time = 1000 / MAX(view->model->target->issue_width, 1)};
     contest->trips = MIN(contest->trips, survey.trips.most ? survey.trips.most : INT32_MAX);
-    if (obstacle_to_vectors(session->work, view->model, &survey) || contest->trips < LEAST_TRIPS)
+    if (obstacle_to_vectors(session->work, view->model, &survey) || contest->trips < LEAST_TRIPS ||
+        walks_column(view->model, &survey))
         return false;
     if (!*analysis)
         *analysis = analyze_function(session->work, view->model, view->flow->function);
