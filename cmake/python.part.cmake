@@ -23,8 +23,12 @@ file(MAKE_DIRECTORY ${package}/_native)
 foreach(member IN LISTS members)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/ircost/${member} ${package}/${member} SYMBOLIC)
 endforeach()
-file(CREATE_LINK ../../../libircost.so ${package}/_native/libircost.so SYMBOLIC)
+# Without the debug information that the tests add, which names the folders of the build.
+add_custom_command(OUTPUT ${package}/_native/libircost.so
+                   COMMAND ${CMAKE_OBJCOPY} --strip-debug $<TARGET_FILE:ircost_core_shared>
+                           ${package}/_native/libircost.so
+                   DEPENDS ircost_core_shared VERBATIM)
 file(CONFIGURE OUTPUT ${package}/_version.py CONTENT "__version__ = \"${PROJECT_VERSION}\"\n")
 
-add_custom_target(python-package)
-add_dependencies(python-package ircost_for_python ircost_core_shared)
+add_custom_target(python-package DEPENDS ${package}/_native/libircost.so)
+add_dependencies(python-package ircost_for_python)
