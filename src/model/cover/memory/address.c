@@ -209,7 +209,10 @@ static bool only_addresses(const struct lowering *lowering, ir_ref gep, uint32_t
         return false;
     for (uint32_t i = 0; i < count; i++) {
         const struct node *user = &lowering->nodes[flow_users(lowering->flow, gep)[i]];
-        if (user->what != OP_LOAD && (user->what != OP_GEP || reuses) &&
+        /* With typed pointers, a cast stands between a GEP and an access of another type. */
+        bool casts = ir_op(lowering->function, flow_users(lowering->flow, gep)[i]) == OP_BITCAST;
+        if (!(casts && lowering->nodes[gep].block == block) && user->what != OP_LOAD &&
+            (user->what != OP_GEP || reuses) &&
             (user->what != OP_STORE || user->operands[0] == gep))
             return false;
     }
