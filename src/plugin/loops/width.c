@@ -135,9 +135,10 @@ static void play_round(const struct loop_view *view, struct rehearsed_loop *loop
     for (uint32_t i = 0; i < count; i++) {
         const struct loop_shape *shape = &contests[i].entrants[round];
         loops[i].hint = (struct hint){shape->width.lanes, shape->copies, 0};
-        loops[i].takes_part = unasked[i].step &&
-                              (shape->width.lanes != unasked[i].lanes ||
-                               shape->width.lanes * shape->copies != unasked[i].step) &&
+        /* Fewer copies of the same vectors save code, but no time. */
+        bool is_new = shape->width.lanes != unasked[i].lanes ||
+                      shape->width.lanes * shape->copies > unasked[i].step;
+        loops[i].takes_part = unasked[i].step && is_new &&
                               (may_find_idiom(&contests[i], shape->width.lanes, unasked[i].lanes) ||
                                estimate_of(&contests[i], shape) < contests[i].best_time);
     }
