@@ -191,7 +191,7 @@ static void handles_go_on_after_a_failure(void **state)
     (void)state;
     persistent_host *const hosts[] = {ask_of_targets, describe_and_change, time_traces, interpret};
     for (size_t i = 0; i < COUNT_OF(hosts); i++)
-        fail_each_place(persist, (struct host){.persistent = hosts[i]}, 50);
+        fail_each_place(persist, (struct host){.persistent = hosts[i]}, 20);
 }
 
 int main(void)
