@@ -179,12 +179,6 @@ const char *spell_block(const struct plan *plan, uint32_t block);
 /* Thousandths, as "0.25". */
 const char *spell_amount(const struct plan *plan, int64_t thousandths);
 
-/* What the goal counts, in thousandths: cycles of throughput, or bytes. */
-static inline int64_t goal_amount(const struct plan *plan, const ircost_cost *cost)
-{
-    return plan->goal == GOAL_SIZE ? saturating_multiply(cost->bytes, 1000) : cost->throughput;
-}
-
 static inline const char *goal_unit(const struct plan *plan)
 {
     return plan->goal == GOAL_SIZE ? "bytes" : "cycles";

@@ -32,12 +32,11 @@ void note_assumption(struct machine *machine, const char *clause)
 
 static void add_fact(struct machine *machine, struct state *state, struct value truth)
 {
-    struct branch_fact *made = ARENA_NEW(path_arena(machine), struct branch_fact);
-    made->fact = (struct fact){.earlier = state->facts,
-                               .term = truth.term,
-                               .depth = state->facts ? state->facts->depth + 1 : 1};
-    made->site = state_site(state);
-    state->facts = &made->fact;
+    struct fact *made = ARENA_NEW(path_arena(machine), struct fact);
+    *made = (struct fact){.earlier = state->facts,
+                          .term = truth.term,
+                          .depth = state->facts ? state->facts->depth + 1 : 1};
+    state->facts = made;
 }
 
 /* What it finds is the solver's until the next question. */

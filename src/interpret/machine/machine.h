@@ -57,17 +57,6 @@ struct frame {
     struct variadic_cursor variadic; /* at the first argument past the named ones */
 };
 
-/* Every fact of a state is the first part of one of these. */
-struct branch_fact {
-    struct fact fact;
-    struct site site; /* that asserted it */
-};
-
-static inline struct site fact_site(const struct fact *fact)
-{
-    return ((const struct branch_fact *)fact)->site;
-}
-
 /* A symbolic object, and through `earlier` those before it. */
 struct made_input {
     const struct made_input *earlier;

@@ -371,16 +371,6 @@ static void find_segments(struct walk *walk, ir_ref value)
     live->segment_count = liveness->segments.count - live->first_segment;
 }
 
-bool is_live_at(const struct liveness *liveness, ir_ref value, uint32_t block, ir_ref insn)
-{
-    const struct live_value *live = &liveness->values[value];
-    const struct segment *segment = liveness->segments.items + live->first_segment;
-    for (uint32_t i = 0; i < live->segment_count; i++)
-        if (segment[i].block == block)
-            return segment[i].from <= insn && insn < segment[i].to;
-    return false;
-}
-
 ir_ref overwritten_operand(const struct lowering *lowering, const struct liveness *liveness,
                            ir_ref insn)
 {

@@ -45,8 +45,6 @@ struct liveness *find_liveness(struct lowering *lowering);
 /* A scalarized vector that stays in its block. It counts as no register; see overhead/lanes.c. */
 bool is_transient(const struct lowering *lowering, ir_ref value);
 
-bool is_live_at(const struct liveness *liveness, ir_ref value, uint32_t block, ir_ref insn);
-
 /* For an instruction that overwrites an operand, one that it may: the holder of a value that dies
  * there. IR_NONE if there is none. */
 ir_ref overwritten_operand(const struct lowering *lowering, const struct liveness *liveness,
