@@ -1,6 +1,7 @@
 #include "report/cost/csv.h"
 
 #include "format/demangle.h"
+#include "report/words/forecast.h"
 
 #define COST_FIELDS "insns,bytes,latency,throughput,source"
 
@@ -11,8 +12,8 @@ const char *cost_csv_heading(enum cost_grouping grouping, enum cost_detail detai
     if (grouping == BY_LINE)
         return "module,target,file,line," COST_FIELDS ",inlined_bytes,inlined_throughput\n";
     if (detail == DETAIL_FUNCTIONS)
-        return "file,target,function," COST_FIELDS
-               ",unknown,loops,slowest_loop,demangled,cycles_per_element,cycles_per_call\n";
+        return "file,target,function," COST_FIELDS ",unknown,loops,slowest_loop,demangled,"
+               "cycles_per_element,cycles_per_call,only_ranks\n";
     return "file,target,function,block,index," COST_FIELDS ",rule,folded_into,rows,text\n";
 }
 
@@ -47,7 +48,10 @@ static void put_function(struct csv *csv, const char *file, const struct priced_
 
 void cost_csv_end_function(struct csv *csv, const struct priced_module *module, uint32_t index)
 {
-    csv_put_thousandths(csv, module->calls[index].cycles);
+    const struct call_total *total = &module->calls[index];
+    csv_put_thousandths(csv, total->cycles);
+    csv_put_integer(csv,
+                    call_only_ranks(total->cycles, total->assumptions, module->assumed_elements));
     csv_end_row(csv);
 }
 
