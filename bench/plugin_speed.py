@@ -14,6 +14,7 @@ import resource
 import statistics
 import tempfile
 from pathlib import Path
+from typing import Mapping
 
 import figures
 from applications import APPLICATIONS, MACHINES
@@ -27,6 +28,8 @@ ALIGNED = ("-falign-functions=64", "-ffunction-sections")
 LENGTHS = (37, 1000, 4096)
 COMPILED = ("lua", "minigzip", "libyaml", "zopfli", "stb", "tinyxml2", "lz4", "pugixml")
 COLUMNS = ("Flags", "Changed", "Mean", "Best", "Worst")
+
+Ratios = Mapping[str, float | None]  # None where the code is as it was
 
 
 def both_flags(options: argparse.Namespace) -> list[list[str]]:
@@ -61,17 +64,17 @@ def least_times(programs: list[Path], rounds: int, *words: object) -> list[dict[
     return least
 
 
-def summary(options: argparse.Namespace, ratios: dict[str, float]) -> tuple[str, ...]:
-    changed = {name: ratio for name, ratio in ratios.items() if ratio != 1}
+def summary(options: argparse.Namespace, ratios: Ratios) -> tuple[str, ...]:
+    changed = {name: ratio for name, ratio in ratios.items() if ratio is not None}
     if options.verbose:
         print("   ", *(f"{name} {ratio:.2f}" for name, ratio in changed.items()))
-    values = ratios.values()
+    values = [changed.get(name, 1) for name in ratios]
     return (f"{len(changed)} of {len(ratios)}", f"{statistics.geometric_mean(values):.3f}",
             f"{min(values):.2f}", f"{max(values):.2f}")
 
 
 def kernel_ratios(options: argparse.Namespace, source: Path, level: str, lengths: tuple[int, ...],
-                  scratch: Path) -> list[dict[str, float]]:
+                  scratch: Path) -> list[dict[str, float | None]]:
     """For each length."""
     objects = both_objects(options, source, level, scratch)
     old, new = map(functions_of, objects)
@@ -82,7 +85,7 @@ def kernel_ratios(options: argparse.Namespace, source: Path, level: str, lengths
     for length in lengths:
         theirs, ours = least_times([each.with_suffix("") for each in objects], options.rounds,
                                    length)
-        found.append({name: 1 if old[name] == new[name] else ours[name] / theirs[name]
+        found.append({name: None if old[name] == new[name] else ours[name] / theirs[name]
                       for name in old})
     return found
 
@@ -102,10 +105,11 @@ def measure_kernels(options: argparse.Namespace, scratch: Path) -> None:
                       *summary(options, by_length[1] | of_nests))
 
 
-def program_ratio(options: argparse.Namespace, source: Path, level: str, scratch: Path) -> float:
+def program_ratio(options: argparse.Namespace, source: Path, level: str,
+                  scratch: Path) -> float | None:
     objects = both_objects(options, source, level, scratch)
     if objects[0].read_bytes() == objects[1].read_bytes():
-        return 1
+        return None
     for each in objects:
         run("clang++-22", each, scratch / "timer.o", "-o", each.with_suffix(""))
     timings = [[float(run(each.with_suffix("")).split()[1]) for each in objects]
