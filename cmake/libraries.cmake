@@ -45,7 +45,7 @@ function(ircost_library target file_name shared_name archive_name)
 endfunction()
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
-ircost_glob(core_sources support ir target model run timing api)
+ircost_glob(core_sources support ir target model libcall run timing api)
 include(${CMAKE_CURRENT_LIST_DIR}/build_id.cmake)
 ircost_library(ircost_core ircost ircost static API api SOURCES ${core_sources})
 target_compile_definitions(ircost_core PRIVATE IRCOST_VERSION_STRING="${PROJECT_VERSION}")

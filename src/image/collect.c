@@ -1,6 +1,7 @@
 /* Symbols are numbered as they are first met. At the end the functions move to the front. */
 #include "image/collect.h"
 
+#include "libcall/libcall.h"
 #include "support/cost.h"
 #include "support/text.h"
 #include "target/scanner.h"
@@ -77,12 +78,12 @@ static const char *type_name(struct symbol_collector *collector, uint32_t index)
     return collector->type_names.items[index] = name.chars;
 }
 
-/* It is external until something defines it. */
-static uint32_t symbol_named(struct symbol_collector *collector, struct word name,
-                             enum symbol_kind kind)
+/* It is external until something defines it. `sort` tells symbols of one name apart. */
+static uint32_t symbol_keyed(struct symbol_collector *collector, struct word name,
+                             enum symbol_kind kind, uint64_t sort)
 {
     uint32_t *number = map_slot(collector->arena, &collector->by_name,
-                                hash_mix(hash_bytes(name.chars, name.length), kind));
+                                hash_mix(hash_bytes(name.chars, name.length), sort));
     if (*number == MAP_ABSENT) {
         *number = collector->symbols.count;
         struct symbol symbol = {.name = arena_copy_text(collector->arena, name.chars, name.length),
@@ -94,6 +95,25 @@ static uint32_t symbol_named(struct symbol_collector *collector, struct word nam
         VECTOR_PUSH(collector->arena, collector->symbols, (struct draft_symbol){.symbol = symbol});
     }
     return *number;
+}
+
+static uint32_t symbol_named(struct symbol_collector *collector, struct word name,
+                             enum symbol_kind kind)
+{
+    return symbol_keyed(collector, name, kind, kind);
+}
+
+static uint32_t symbol_of_libcall(struct symbol_collector *collector, const struct libcall *call)
+{
+    if (strcmp(call->symbol, call->routine) == 0)
+        return symbol_named(collector, word_of(call->symbol), SYMBOL_EXTERNAL);
+    uint32_t number =
+        symbol_keyed(collector, word_of(call->routine), SYMBOL_EXTERNAL, hash_string(call->symbol));
+    struct symbol *symbol = &collector->symbols.items[number].symbol;
+    if (!symbol->called_as)
+        symbol->called_as = arena_copy_string(collector->arena, call->symbol);
+    symbol->stack_slack = call->wraps ? WRAPPER_STACK_BYTES : 0;
+    return number;
 }
 
 static uint32_t symbol_of(struct symbol_collector *collector, uint32_t index)
@@ -184,20 +204,33 @@ static void note_call(struct symbol_collector *collector, const struct analysis 
     }
     if (analysis->insns[insn].call == NO_CALL)
         return;
-    const struct ir_global *global = call ? ir_global_of(module, call->callee) : NULL;
+    enum reference_kind kind =
+        analysis->insns[insn].call == TAIL_CALL ? REFERS_BY_TAIL_CALL : REFERS_BY_CALL;
+    if (!call) {
+        libcall_list calls = libcalls_of(collector->scratch, &collector->library, analysis, insn);
+        for (uint32_t at = 0; at < calls.count; at++)
+            refer(collector, symbol_of_libcall(collector, &calls.items[at]), kind);
+        return;
+    }
+    const struct ir_global *global = ir_global_of(module, call->callee);
     uint32_t callee;
     if (global) {
         callee = symbol_of(collector, (uint32_t)(global - module->globals.items));
-    } else if (call && !ir_is_constant(call->callee)) {
+    } else if (!ir_is_constant(call->callee)) {
         callee = symbol_named(collector, word_of(type_name(collector, call->function_type)),
                               SYMBOL_INDIRECT);
     } else {
-        const char *name =
-            call ? "(fixed address)" : routine_name(collector->scratch, function, insn);
-        callee = symbol_named(collector, word_of(name), SYMBOL_EXTERNAL);
+        callee = symbol_named(collector, word_of("(fixed address)"), SYMBOL_EXTERNAL);
     }
-    refer(collector, callee,
-          analysis->insns[insn].call == TAIL_CALL ? REFERS_BY_TAIL_CALL : REFERS_BY_CALL);
+    refer(collector, callee, kind);
+}
+
+static void note_protector(struct symbol_collector *collector)
+{
+    refer(collector, symbol_named(collector, word_of("__stack_chk_fail"), SYMBOL_EXTERNAL),
+          REFERS_BY_CALL);
+    refer(collector, symbol_named(collector, word_of("__stack_chk_guard"), SYMBOL_EXTERNAL),
+          REFERS_TO_KEEP);
 }
 
 void collect_function(struct symbol_collector *collector, const struct analysis *analysis)
@@ -232,6 +265,8 @@ void collect_function(struct symbol_collector *collector, const struct analysis 
         if (analysis->insns[insn].call != NO_CALL || ir_is_call(function->insns[insn].op))
             note_call(collector, analysis, insn);
     }
+    if (checks_its_stack(analysis))
+        note_protector(collector);
     end_symbol(collector);
     arena_reset(collector->scratch);
 }

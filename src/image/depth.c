@@ -44,7 +44,8 @@ int64_t frame_of(const struct depths *depths, uint32_t node)
     int64_t frame = depths->figures != FIGURES_PREDICTED && symbol->exact_stack >= 0
                         ? symbol->exact_stack
                         : lean_estimate(symbol->stack, depths->figures);
-    return saturating_add(frame, depths->figures == FIGURES_MOST ? symbol->stack_slack : 0);
+    int64_t slack = (int64_t)symbol->stack_slack + at->wrapper_stack;
+    return saturating_add(frame, depths->figures == FIGURES_MOST ? slack : 0);
 }
 
 static void fall_short(struct depth *depth, enum shortfall shortfall, uint32_t cause)

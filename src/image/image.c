@@ -46,29 +46,65 @@ static enum strength strength_of(const struct symbol *symbol)
     return symbol->flags & SYMBOL_WEAK ? WEAK : STRONG;
 }
 
+/* A local's name counts only within its unit. */
+static uint64_t key_of(const struct node *node, const char *name, bool local)
+{
+    return local ? hash_mix(hash_string(name), node->first) : hash_string(name);
+}
+
+static uint32_t *place_of(struct linker *linker, const struct node *node)
+{
+    const struct symbol *symbol = node->symbol;
+    return map_slot(linker->scratch,
+                    symbol->kind == SYMBOL_INDIRECT ? &linker->types : &linker->names,
+                    key_of(node, symbol->name, symbol->flags & SYMBOL_LOCAL));
+}
+
 /* Files of several programs may each define a name. Each keeps its own, and a file with none may
  * be linked with any of them. */
+static void define(struct linker *linker, uint32_t at)
+{
+    struct node *nodes = linker->image->nodes;
+    uint32_t *best = place_of(linker, &nodes[at]);
+    enum strength own = strength_of(nodes[at].symbol);
+    if (*best == MAP_ABSENT || own > strength_of(nodes[*best].symbol)) {
+        *best = at;
+    } else if (own == STRONG) {
+        nodes[at].rival = nodes[*best].rival;
+        nodes[*best].rival = at;
+    }
+}
+
+/* The program's own version of a routine that the back end calls; or NO_NODE. */
+static uint32_t replacement_of(const struct linker *linker, const struct node *node)
+{
+    for (unsigned global = 0; node->symbol->called_as && global <= 1; global++) {
+        uint32_t at = map_get(&linker->names, key_of(node, node->symbol->called_as, !global));
+        if (at != MAP_ABSENT && strength_of(linker->image->nodes[at].symbol) != UNDEFINED)
+            return at;
+    }
+    return NO_NODE;
+}
+
 static void resolve_names(struct linker *linker)
 {
     struct image *image = linker->image;
-    for (unsigned pass = 0; pass < 2; pass++)
-        for (uint32_t at = 0; at < image->node_count; at++) {
-            struct node *node = &image->nodes[at];
-            if (node->symbol->flags & SYMBOL_LOCAL)
-                continue;
-            struct map *map =
-                node->symbol->kind == SYMBOL_INDIRECT ? &linker->types : &linker->names;
-            uint32_t *best = map_slot(linker->scratch, map, hash_string(node->symbol->name));
-            enum strength own = strength_of(node->symbol);
-            if (pass) {
-                node->resolved = own == STRONG ? at : *best;
-            } else if (*best == MAP_ABSENT || own > strength_of(image->nodes[*best].symbol)) {
-                *best = at;
-            } else if (own == STRONG) {
-                node->rival = image->nodes[*best].rival;
-                image->nodes[*best].rival = at;
-            }
+    for (uint32_t at = 0; at < image->node_count; at++)
+        if (!image->nodes[at].symbol->called_as)
+            define(linker, at);
+    for (uint32_t at = 0; at < image->node_count; at++) {
+        struct node *node = &image->nodes[at];
+        uint32_t replacement = replacement_of(linker, node);
+        if (replacement != NO_NODE) {
+            node->resolved = replacement;
+        } else if (node->symbol->called_as) {
+            define(linker, at);
+            node->resolved = *place_of(linker, node);
+            image->nodes[node->resolved].wrapper_stack = node->symbol->stack_slack;
+        } else if (strength_of(node->symbol) != STRONG) {
+            node->resolved = *place_of(linker, node);
         }
+    }
 }
 
 uint32_t behind_aliases(const struct image *image, uint32_t at)

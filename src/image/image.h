@@ -60,8 +60,9 @@ struct node {
     bool is_called; /* directly, or by the user's word */
     bool is_taken;  /* by a pointer */
     bool names_callees;
-    int32_t priority;     /* of a handler; -1 if it is not known */
-    const int64_t *given; /* by measure, each -1 unless it is given; or NULL */
+    uint32_t wrapper_stack; /* that a library's routine may take before it calls this one */
+    int32_t priority;       /* of a handler; -1 if it is not known */
+    const int64_t *given;   /* by measure, each -1 unless it is given; or NULL */
     /* Those that the user names for a function, or that an indirect call may reach. */
     VECTOR(uint32_t) callees;
 };

@@ -61,12 +61,17 @@ struct reference {
 struct symbol {
     const char *name;
     const char *type; /* of a function, such as "i32(ptr,...)"; else NULL */
+    /* Of an external: the symbol by which the back end calls it, if that is another; else NULL. A
+     * definition of that takes its place. */
+    const char *called_as;
     int64_t bytes, exact_bytes;
     int64_t stack, exact_stack;
     uint32_t library_ram;
     struct reference *references; /* to the unit's symbols */
     uint32_t reference_count;
-    uint32_t stack_slack; /* that it may use beyond the frame that a back end reports */
+    /* That it may use beyond the frame that a back end reports; or that `called_as` may, before it
+     * calls a definition of `name`. */
+    uint32_t stack_slack;
     uint16_t flags;
     uint8_t kind, align_log2;
 };

@@ -6,7 +6,8 @@
 struct program *program_new(struct arena *arena, struct program_source source)
 {
     struct program *program = ARENA_NEW(arena, struct program);
-    *program = (struct program){.arena = arena, .source = source, .module = source.module};
+    *program = (struct program){
+        .arena = arena, .source = source, .module = source.module, .stack.library.arena = arena};
     program->routines = ARENA_ARRAY(arena, const struct routine *, source.module->globals.count);
     return program;
 }

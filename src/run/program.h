@@ -41,6 +41,9 @@ struct stack_source {
     int64_t (*given)(const void *context, const char *name);
     const void *context;
     struct library_sizes library;
+    /* Filled as they are needed: the program's functions by name, and the depths of some. */
+    struct map definitions, deepest_by_global;
+    VECTOR(struct stack_peak) deepest;
 };
 
 struct timed_program;

@@ -56,6 +56,7 @@ static void put_symbol(struct json *json, const struct symbol *symbol)
     json_put_string(json, "name", symbol->name);
     json_put_string(json, "kind", symbol_kind_name(symbol->kind));
     put_text(json, "type", symbol->type);
+    put_text(json, "called_as", symbol->called_as);
     put_size(json, "bytes", symbol->bytes);
     put_size(json, "exact_bytes", symbol->exact_bytes);
     put_size(json, "align", symbol->align_log2 ? INT64_C(1) << symbol->align_log2 : -1);
@@ -141,7 +142,8 @@ static struct symbol read_symbol(struct member_reader *reader, const json_t *obj
                                  uint32_t symbol_count)
 {
     struct symbol symbol = {.name = string_at(reader, object, "name"),
-                            .type = optional_string(reader, object, "type", NULL)};
+                            .type = optional_string(reader, object, "type", NULL),
+                            .called_as = optional_string(reader, object, "called_as", NULL)};
     const char *kind = json_string_value(json_object_get(object, "kind"));
     while (symbol.kind < SYMBOL_KINDS &&
            (!kind || strcmp(kind, symbol_kind_name(symbol.kind)) != 0))

@@ -1,22 +1,19 @@
 #include "timing/stack.h"
 
 #include "support/cost.h"
+#include "timing/code/call_depth.h"
 
-static void reach(struct timeline *timeline, const struct timed_frame *frame, int64_t further)
+static const int64_t no_further[LEANS];
+
+static void reach(struct timeline *timeline, const struct timed_frame *frame,
+                  const int64_t further[LEANS])
 {
     struct stack_peak *peak = &timeline->books.stack;
-    further = saturating_add(further, frame->allocated);
     for (unsigned lean = 0; lean < LEANS; lean++) {
-        int64_t bytes = saturating_add(frame->stack_base[lean],
-                                       saturating_add(frame->function->frame[lean], further));
+        int64_t own = saturating_add(frame->function->frame[lean], frame->allocated);
+        int64_t bytes = saturating_add(frame->stack_base[lean], saturating_add(own, further[lean]));
         peak->bytes[lean] = MAX(peak->bytes[lean], bytes);
     }
-}
-
-static void fall_short(struct timeline *timeline, const char *unknown)
-{
-    if (!timeline->books.stack.unknown)
-        timeline->books.stack.unknown = unknown;
 }
 
 /* The back end does not say whether it has made the jump that the model expects. */
@@ -37,18 +34,20 @@ void stack_enter(struct timeline *timeline, const struct timed_frame *caller,
                                   caller->function->frame[lean] + rules->return_address);
         frame->stack_base[lean] = base;
     }
-    reach(timeline, frame, 0);
+    reach(timeline, frame, no_further);
 }
 
 static void call_routine(struct timeline *timeline, const struct timed_frame *frame,
-                         const struct stack_use *use)
+                         struct stack_peak depth)
 {
-    if (use->bytes < 0)
-        fall_short(timeline, use->name);
-    else
-        reach(timeline, frame,
-              saturating_add(use->bytes,
-                             frame->function->routine->analysis->model->stack.return_address));
+    if (!timeline->books.stack.unknown)
+        timeline->books.stack.unknown = depth.unknown;
+    if (depth.unknown && !depth.bytes[LEAN_HIGH])
+        return;
+    for (unsigned lean = 0; lean < LEANS; lean++)
+        depth.bytes[lean] = saturating_add(
+            depth.bytes[lean], frame->function->routine->analysis->model->stack.return_address);
+    reach(timeline, frame, depth.bytes);
 }
 
 /* Takes back the saves up to that one, and returns whether there was one. IR_NONE is the last. */
@@ -68,13 +67,13 @@ void stack_use(struct timeline *timeline, struct timed_frame *frame,
     const struct stack_rules *rules = &frame->function->routine->analysis->model->stack;
     for (const struct stack_use *use = segment->stack_uses; use; use = use->next) {
         if (use->kind == USES_ROUTINE) {
-            call_routine(timeline, frame, use);
+            call_routine(timeline, frame, use->depth);
         } else if (use->kind == USES_ALLOCA) {
             int64_t count = MAX((int64_t)record[use->word], 0);
             int64_t bytes = MIN(saturating_multiply(count, use->bytes), INT64_MAX / 2);
             frame->allocated =
                 saturating_add(frame->allocated, (int64_t)round_up((uint64_t)bytes, rules->align));
-            reach(timeline, frame, 0);
+            reach(timeline, frame, no_further);
         } else if (use->kind == USES_SAVE) {
             (void)take_save(timeline, frame, use->save);
             VECTOR_PUSH(timeline->arena, timeline->saves,
@@ -92,6 +91,5 @@ void stack_call_outside(struct timeline *timeline, const struct timed_frame *fra
     const char *name = callee == IR_NONE ? "a function that a pointer led to"
                                          : program->module->globals.items[callee].name;
     const struct model *model = frame->function->routine->analysis->model;
-    call_routine(timeline, frame,
-                 &(struct stack_use){.name = name, .bytes = outside_stack(program, model, name)});
+    call_routine(timeline, frame, outside_depth(program, model, name));
 }

@@ -3,6 +3,7 @@
 
 #include "ir/intrinsic_access.h"
 #include "model/select.h"
+#include "timing/code/call_depth.h"
 
 enum { CODE_SPACE_BITS = 30, FUNCTION_ALIGN = 16, WIDEST_ROUTINE_BYTES = 32 };
 enum { LARGEST_ACCESS = 1 << 16 }; /* bytes of it that go through the caches */

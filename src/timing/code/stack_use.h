@@ -10,10 +10,10 @@ enum stack_use_kind { USES_ROUTINE, USES_ALLOCA, USES_SAVE, USES_RESTORE };
 struct stack_use {
     const struct stack_use *next;
     enum stack_use_kind kind;
-    const char *name; /* of a routine */
-    int64_t bytes;    /* its depth, or -1; or the size of what an alloca makes a number of */
-    uint32_t word;    /* that has the number */
-    ir_ref save;      /* the llvm.stacksave; IR_NONE where that is not known */
+    struct stack_peak depth; /* of a routine */
+    int64_t bytes;           /* the size of what an alloca makes a number of */
+    uint32_t word;           /* that has the number */
+    ir_ref save;             /* the llvm.stacksave; IR_NONE where that is not known */
 };
 
 /* In the order that they run; NULL if there are none. */
@@ -24,9 +24,5 @@ const struct stack_use *list_stack_uses(struct program *program, const struct an
 bool jumps_from(const struct analysis *analysis, const struct event_segment *segment);
 /* Whether one of them can matter each time that it runs, and not only the first. */
 bool moves_stack(const struct stack_use *uses);
-void lean_frame(const struct program *program, const struct analysis *analysis,
-                int64_t frame[LEANS]);
-/* Of a function that the module does not define, with its callees; -1 if it is not known. */
-int64_t outside_stack(struct program *program, const struct model *model, const char *name);
 
 #endif
