@@ -6,7 +6,7 @@
 
 #include "support/strings.h"
 #include "llvm/import/importer.h"
-#include "llvm/read/value.h"
+#include "llvm/read/attribute.h"
 
 #include <stdlib.h>
 
@@ -226,12 +226,8 @@ static const char *obstacle(void *context, void *call, bool is_forced)
 
 static uint64_t stack_limit(void *caller)
 {
-    static const char key[] = "inline-max-stacksize";
-    LLVMAttributeRef limit =
-        LLVMGetStringAttributeAtIndex(caller, WHOLE_FUNCTION, key, sizeof key - 1);
-    unsigned length = 0;
-    const char *digits = limit ? LLVMGetStringAttributeValue(limit, &length) : NULL;
-    return length ? strtoull(digits, NULL, 10) : UINT64_MAX; /* LLVM ends a value with a zero */
+    const char *digits = attribute_text(caller, "inline-max-stacksize");
+    return *digits ? strtoull(digits, NULL, 10) : UINT64_MAX;
 }
 
 struct inline_rules inline_rules_for(struct arena *arena, LLVMModuleRef module)

@@ -4,19 +4,12 @@
 #include "llvm/edit/editor.h"
 
 #include "llvm/import/importer.h"
+#include "llvm/read/attribute.h"
 #include "llvm/read/pipeline.h"
-#include "llvm/read/value.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Error.h>
 #include <llvm-c/Transforms/PassBuilder.h>
-#include <string.h>
-
-#if LLVM_VERSION_MAJOR >= 18
-#define COMBINE "instcombine<no-verify-fixpoint>"
-#else
-#define COMBINE "instcombine"
-#endif
 
 #define HIDDEN_MARK "ircost-hidden"
 
@@ -29,60 +22,37 @@ static const char *const marks[PASSES_COUNT] = {"ircost-inline", "ircost-simplif
 static const char inline_pipeline[] = "function(" ENTRY_HOOKS "),always-inline";
 /* Nothing here copies code, as jump threading and redundancy elimination would. */
 static const char simplify_pipeline[] =
-    "function(" ENTRY_HOOKS ",lower-expect,sroa,early-cse,simplifycfg," COMBINE
+    "function(" ENTRY_HOOKS ",lower-expect,sroa,early-cse,simplifycfg," COMBINE_PASS
     ",correlated-propagation,"
-    "tailcallelim,sccp,adce,simplifycfg<hoist-common-insts;sink-common-insts>," COMBINE ")";
+    "tailcallelim,sccp,adce,simplifycfg<hoist-common-insts;sink-common-insts>," COMBINE_PASS ")";
 /* Nothing here changes a reachable branch, which might be one that was refused. */
 static const char tidy_pipeline[] = "function(instsimplify,dce)";
 /* What LLVM's own pipelines do around their inliner, less the work on loops. */
 static const char whole_module_pipeline[] = "ipsccp,globalopt,deadargelim,cgscc(function-attrs)";
 static const char optimize_pipeline[] =
-    "function(sroa,early-cse,jump-threading,correlated-propagation,simplifycfg," COMBINE ","
-    "aggressive-instcombine,tailcallelim,reassociate,gvn,sccp,bdce," COMBINE ",jump-threading,"
-    "adce,memcpyopt,dse,simplifycfg<hoist-common-insts;sink-common-insts>," COMBINE ")";
-
-static unsigned kind_of(const char *attribute)
-{
-    return LLVMGetEnumAttributeKindForName(attribute, strlen(attribute));
-}
-
-static LLVMAttributeRef flag_for(LLVMValueRef holder, const char *attribute)
-{
-    return LLVMCreateEnumAttribute(context_of(holder), kind_of(attribute), 0);
-}
-
-static void add_mark(LLVMValueRef function, const char *mark)
-{
-    LLVMAddAttributeAtIndex(
-        function, WHOLE_FUNCTION,
-        LLVMCreateStringAttribute(context_of(function), mark, (unsigned)strlen(mark), "", 0));
-}
-
-static bool has_mark(LLVMValueRef function, const char *mark)
-{
-    return LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, mark, (unsigned)strlen(mark)) !=
-           NULL;
-}
+    "function(sroa,early-cse,jump-threading,correlated-propagation,simplifycfg," COMBINE_PASS ","
+    "aggressive-instcombine,tailcallelim,reassociate,gvn,sccp,bdce," COMBINE_PASS ",jump-threading,"
+    "adce,memcpyopt,dse,simplifycfg<hoist-common-insts;sink-common-insts>," COMBINE_PASS ")";
 
 static bool take_mark(LLVMValueRef function, const char *mark)
 {
-    bool marked = has_mark(function, mark);
+    bool marked = has_text_attribute(function, mark);
     if (marked)
-        LLVMRemoveStringAttributeAtIndex(function, WHOLE_FUNCTION, mark, (unsigned)strlen(mark));
+        remove_text_attribute(function, mark);
     return marked;
 }
 
 static bool any_has_mark(LLVMModuleRef module, const char *mark)
 {
     LLVMValueRef at = LLVMGetFirstFunction(module);
-    while (at && !has_mark(at, mark))
+    while (at && !has_text_attribute(at, mark))
         at = LLVMGetNextFunction(at);
     return at != NULL;
 }
 
 void request_passes(LLVMValueRef function, enum pass_request request)
 {
-    add_mark(function, marks[request]);
+    add_text_attribute(function, marks[request], "");
 }
 
 bool is_call_to(LLVMValueRef insn, LLVMValueRef callee)
@@ -92,13 +62,13 @@ bool is_call_to(LLVMValueRef insn, LLVMValueRef callee)
 
 void mark_for_inlining(LLVMValueRef call)
 {
-    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, flag_for(call, "alwaysinline"));
+    add_attribute(call, "alwaysinline");
     request_passes(LLVMGetCalledValue(call), PASSES_INLINE);
 }
 
 void forbid_inlining(LLVMValueRef call)
 {
-    LLVMAddCallSiteAttribute(call, WHOLE_FUNCTION, flag_for(call, "noinline"));
+    add_attribute(call, "noinline");
 }
 
 #if LLVM_VERSION_MAJOR >= 20
@@ -111,7 +81,7 @@ static bool few_have_mark(LLVMModuleRef module, const char *mark)
     size_t all = 0, marked = 0;
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
         all += !LLVMIsDeclaration(at);
-        marked += has_mark(at, mark);
+        marked += has_text_attribute(at, mark);
     }
     return marked * SKIPS_PER_SETUP < all;
 }
@@ -141,16 +111,15 @@ static ircost_status run_on_marked(LLVMModuleRef module, enum pass_request reque
         return run_one_by_one(module, marks[request], pipeline, error);
 #endif
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
-        if (take_mark(at, marks[request]) || LLVMIsDeclaration(at) ||
-            LLVMGetEnumAttributeAtIndex(at, WHOLE_FUNCTION, kind_of("optnone")))
+        if (take_mark(at, marks[request]) || LLVMIsDeclaration(at) || has_attribute(at, "optnone"))
             continue;
-        LLVMAddAttributeAtIndex(at, WHOLE_FUNCTION, flag_for(at, "optnone"));
-        add_mark(at, HIDDEN_MARK);
+        add_attribute(at, "optnone");
+        add_text_attribute(at, HIDDEN_MARK, "");
     }
     ircost_status status = run_passes(module, pipeline, error);
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
         if (take_mark(at, HIDDEN_MARK))
-            LLVMRemoveEnumAttributeAtIndex(at, WHOLE_FUNCTION, kind_of("optnone"));
+            remove_attribute(at, "optnone");
     return status;
 }
 
@@ -168,7 +137,7 @@ static ircost_status inline_marked_calls(LLVMModuleRef module, ircost_error *err
 static bool is_marked_call(LLVMValueRef user, LLVMValueRef callee)
 {
     return is_call_to(user, callee) &&
-           LLVMGetCallSiteEnumAttribute(user, WHOLE_FUNCTION, kind_of("alwaysinline"));
+           LLVMGetCallSiteEnumAttribute(user, WHOLE_FUNCTION, attribute_kind("alwaysinline"));
 }
 
 /* The stand-in names the callee as its personality, which also keeps the callee alive. */
@@ -176,7 +145,7 @@ static void hide_other_uses(LLVMModuleRef module, LLVMValueRef callee)
 {
     LLVMValueRef stand_in = LLVMAddFunction(module, "", LLVMGlobalGetValueType(callee));
     LLVMSetFunctionCallConv(stand_in, LLVMGetFunctionCallConv(callee));
-    add_mark(stand_in, STAND_IN_MARK);
+    add_text_attribute(stand_in, STAND_IN_MARK, "");
     LLVMReplaceAllUsesWith(callee, stand_in);
     for (LLVMUseRef use = LLVMGetFirstUse(stand_in), next; use; use = next) {
         LLVMValueRef user = LLVMGetUser(use);
@@ -186,23 +155,22 @@ static void hide_other_uses(LLVMModuleRef module, LLVMValueRef callee)
             LLVMSetOperand(user, last, callee);
     }
     LLVMSetPersonalityFn(stand_in, callee);
-    LLVMAddAttributeAtIndex(callee, WHOLE_FUNCTION, flag_for(callee, "alwaysinline"));
+    add_attribute(callee, "alwaysinline");
 }
 
 /* LLVM 13 inlines every call to a function or none, so the other uses wait on a stand-in. */
 static ircost_status inline_marked_calls(LLVMModuleRef module, ircost_error *error)
 {
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at))
-        if (has_mark(at, marks[PASSES_INLINE]) &&
-            !LLVMGetEnumAttributeAtIndex(at, WHOLE_FUNCTION, kind_of("alwaysinline")))
+        if (has_text_attribute(at, marks[PASSES_INLINE]) && !has_attribute(at, "alwaysinline"))
             hide_other_uses(module, at);
     ircost_status status = run_passes(module, inline_pipeline, error);
     for (LLVMValueRef at = LLVMGetFirstFunction(module), next; at; at = next) {
         next = LLVMGetNextFunction(at);
-        if (!has_mark(at, STAND_IN_MARK))
+        if (!has_text_attribute(at, STAND_IN_MARK))
             continue;
         LLVMValueRef callee = LLVMGetPersonalityFn(at);
-        LLVMRemoveEnumAttributeAtIndex(callee, WHOLE_FUNCTION, kind_of("alwaysinline"));
+        remove_attribute(callee, "alwaysinline");
         LLVMReplaceAllUsesWith(at, callee);
         LLVMDeleteFunction(at);
     }
@@ -245,7 +213,8 @@ static void delete_unused_callees(struct arena *arena, LLVMModuleRef module)
         deleted = false;
         for (LLVMValueRef at = LLVMGetFirstFunction(module), next; at; at = next) {
             next = LLVMGetNextFunction(at);
-            if (LLVMGetFirstUse(at) || !has_mark(at, marks[PASSES_INLINE]) || !is_discardable(at) ||
+            if (LLVMGetFirstUse(at) || !has_text_attribute(at, marks[PASSES_INLINE]) ||
+                !is_discardable(at) ||
                 (LLVMGetComdat(at) && map_get(&members, pointer_key(LLVMGetComdat(at))) > 1))
                 continue;
             LLVMDeleteFunction(at);

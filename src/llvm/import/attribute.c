@@ -1,5 +1,6 @@
 /* Attributes of functions, calls and parameters. Their kinds are numbered differently in each
  * version of LLVM, so they are looked up by name once and kept in tables. */
+#include "llvm/read/attribute.h"
 #include "llvm/import/importer.h"
 
 #include <string.h>
@@ -49,7 +50,7 @@ static const struct {
 
 unsigned attribute_kind_named(const char *name)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    unsigned kind = attribute_kind(name);
     return kind < ATTRIBUTE_KINDS ? kind : 0;
 }
 
@@ -105,7 +106,7 @@ static uint32_t memory_flags(uint64_t effects)
 uint32_t function_attributes_of(struct importer *importer, LLVMValueRef holder)
 {
     struct attributes list;
-    list_attributes(importer, holder, (unsigned)LLVMAttributeFunctionIndex, &list);
+    list_attributes(importer, holder, WHOLE_FUNCTION, &list);
     uint32_t flags = 0;
     for (unsigned i = 0; i < list.count; i++) {
         if (LLVMIsStringAttribute(list.items[i])) {
@@ -148,9 +149,7 @@ struct ir_parameter parameter_of(struct importer *importer, LLVMValueRef holder,
 /* The attribute's value has the lower bound in its high half. */
 void read_vscale_range(struct ir_global *function)
 {
-    LLVMAttributeRef range =
-        LLVMGetEnumAttributeAtIndex(function->origin, (unsigned)LLVMAttributeFunctionIndex,
-                                    attribute_kind_named("vscale_range"));
+    LLVMAttributeRef range = find_attribute(function->origin, "vscale_range");
     uint64_t bounds = range ? LLVMGetEnumAttributeValue(range) : 0;
     function->least_vscale = (uint32_t)(bounds >> 32);
     function->most_vscale = (uint32_t)bounds;
@@ -158,8 +157,7 @@ void read_vscale_range(struct ir_global *function)
 
 const char *string_attribute_of(struct importer *importer, LLVMValueRef function, const char *key)
 {
-    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(
-        function, (unsigned)LLVMAttributeFunctionIndex, key, (unsigned)strlen(key));
+    LLVMAttributeRef attribute = find_text_attribute(function, key);
     if (!attribute)
         return "";
     /* Functions mostly share one long list of features, so each is copied once. */

@@ -2,6 +2,7 @@
 #include "llvm/import/importer.h"
 
 #include "support/cost.h"
+#include "llvm/read/attribute.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,13 +46,6 @@ static const struct {
     {"speculative_load_hardening", 0},
     {"sanitize_memtag", 0},
 };
-
-static bool has_attribute(LLVMValueRef function, const char *name)
-{
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    return kind &&
-           LLVMGetEnumAttributeAtIndex(function, (unsigned)LLVMAttributeFunctionIndex, kind);
-}
 
 /* Such as "used-gpr-arg". */
 static uint32_t clearing_flags(const char *choice)
@@ -125,7 +119,7 @@ struct ir_code_options code_options_of(struct importer *importer, const struct i
     options.returns_first =
         LLVMCountParams(function) && (parameter_of(importer, function, 1).flags & IR_RETURNED);
     struct attributes list;
-    list_attributes(importer, function, (unsigned)LLVMAttributeFunctionIndex, &list);
+    list_attributes(importer, function, WHOLE_FUNCTION, &list);
     for (unsigned i = 0; i < list.count; i++) {
         if (LLVMIsStringAttribute(list.items[i])) {
             if (global->defined)

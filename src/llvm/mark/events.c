@@ -6,6 +6,7 @@
 #include "ir/intrinsic_access.h"
 #include "support/cost.h"
 #include "support/strings.h"
+#include "llvm/read/attribute.h"
 #include "llvm/read/pipeline.h"
 
 #include <llvm-c/Core.h>
@@ -27,20 +28,13 @@ static LLVMValueRef number(const struct marker *marker, uint64_t value)
     return LLVMConstInt(marker->word, value, false);
 }
 
-static void add_attribute(const struct marker *marker, LLVMValueRef function, const char *name)
-{
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(marker->context, kind, 0));
-}
-
 static LLVMValueRef declare(const struct marker *marker, const char *name, LLVMTypeRef result,
                             unsigned word_count)
 {
     LLVMTypeRef parameters[] = {marker->word, marker->word, marker->word, marker->word};
     LLVMValueRef function = LLVMAddFunction(
         marker->module, name, LLVMFunctionType(result, parameters, word_count, false));
-    add_attribute(marker, function, "nounwind");
+    add_attribute(function, "nounwind");
     return function;
 }
 
@@ -65,8 +59,8 @@ static void define_checked_cursor(struct marker *marker, struct event_chunks chu
     LLVMValueRef next_chunk = declare(marker, "ircost_next_chunk", marker->words, 0);
     LLVMValueRef function = marker->checked_cursor =
         declare(marker, "ircost.checked_cursor", marker->words, 0);
-    add_attribute(marker, next_chunk, "cold");
-    add_attribute(marker, function, "alwaysinline");
+    add_attribute(next_chunk, "cold");
+    add_attribute(function, "alwaysinline");
     LLVMSetLinkage(function, LLVMInternalLinkage);
     LLVMBasicBlockRef blocks[3];
     for (unsigned at = 0; at < COUNT_OF(blocks); at++)

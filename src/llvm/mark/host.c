@@ -1,7 +1,7 @@
 #include "llvm/mark/host.h"
 
 #include "target/scanner.h"
-#include "llvm/read/value.h"
+#include "llvm/read/attribute.h"
 
 #include <llvm-c/Core.h>
 #include <llvm-c/TargetMachine.h>
@@ -40,7 +40,6 @@ word_list missing_features(struct arena *arena, const struct ir_module *module)
 
 void turn_features_off(struct arena *arena, const struct ir_module *module, word_list features)
 {
-    static const char key[] = "target-features";
     struct text list = {.arena = arena};
     for (uint32_t global = 0; features.count && global < module->globals.count; global++) {
         const struct ir_global *function = &module->globals.items[global];
@@ -50,8 +49,6 @@ void turn_features_off(struct arena *arena, const struct ir_module *module, word
         text_add(&list, function->features);
         for (uint32_t at = 0; at < features.count; at++)
             text_format(&list, ",-%s", features.items[at]);
-        LLVMAddAttributeAtIndex(function->origin, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                LLVMCreateStringAttribute(context_of(function->origin), key,
-                                                          sizeof key - 1, list.chars, list.length));
+        add_text_attribute(function->origin, "target-features", list.chars);
     }
 }

@@ -4,7 +4,7 @@
 
 #include "support/cost.h"
 #include "llvm/mark/runtime.h"
-#include "llvm/read/value.h"
+#include "llvm/read/attribute.h"
 
 #include <llvm-c/Core.h>
 #include <llvm/Config/llvm-config.h>
@@ -33,13 +33,8 @@ static void drop_promises(LLVMValueRef holder)
                                            "inaccessiblemem_or_argmemonly",
                                            "speculatable",
                                            "nosync"};
-    for (size_t index = 0; index < COUNT_OF(promises); index++) {
-        unsigned kind = LLVMGetEnumAttributeKindForName(promises[index], strlen(promises[index]));
-        if (kind)
-            (LLVMIsAFunction(holder) ? LLVMRemoveEnumAttributeAtIndex
-                                     : LLVMRemoveCallSiteEnumAttribute)(
-                holder, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, kind);
-    }
+    for (size_t index = 0; index < COUNT_OF(promises); index++)
+        remove_attribute(holder, promises[index]);
 }
 
 static void drop_promises_of_calls(LLVMBasicBlockRef block)

@@ -1,7 +1,7 @@
 #include "llvm/mark/marking.h"
 
+#include "llvm/read/attribute.h"
 #include "llvm/read/read.h"
-#include "llvm/read/value.h"
 
 #include <llvm-c/Comdat.h>
 #include <llvm-c/Core.h>
@@ -53,15 +53,11 @@ void mark_block(struct arena *arena, const struct ir_function *function, uint32_
              arena_format(arena, "%.80s_%u_", name && is_plain(name) ? name : "block", block));
 }
 
-void mark_attribute(LLVMValueRef function, const char *key, const char *value)
+static void set_or_remove(LLVMValueRef function, const char *name, const char *text)
 {
-    unsigned length = (unsigned)strlen(key);
-    LLVMAttributeIndex whole = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
-    LLVMRemoveStringAttributeAtIndex(function, whole, key, length);
-    if (*value)
-        LLVMAddAttributeAtIndex(function, whole,
-                                LLVMCreateStringAttribute(context_of(function), key, length, value,
-                                                          (unsigned)strlen(value)));
+    remove_text_attribute(function, name);
+    if (*text)
+        add_text_attribute(function, name, text);
 }
 
 void mark_processor(const struct ir_function *function, const char *cpu, const char *features)
@@ -71,9 +67,9 @@ void mark_processor(const struct ir_function *function, const char *cpu, const c
 
 void mark_function_processor(LLVMValueRef origin, const char *cpu, const char *features)
 {
-    mark_attribute(origin, "target-cpu", cpu);
-    mark_attribute(origin, "target-features", features);
-    mark_attribute(origin, "tune-cpu", "");
+    set_or_remove(origin, "target-cpu", cpu);
+    set_or_remove(origin, "target-features", features);
+    remove_text_attribute(origin, "tune-cpu");
 }
 
 void mark_placeless(LLVMModuleRef module)

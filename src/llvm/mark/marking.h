@@ -17,8 +17,6 @@ void mark_block(struct arena *arena, const struct ir_function *function, uint32_
 /* A function's own attributes override llc's -mcpu, so this replaces them. */
 void mark_processor(const struct ir_function *function, const char *cpu, const char *features);
 void mark_function_processor(LLVMValueRef origin, const char *cpu, const char *features);
-/* An empty value removes it. */
-void mark_attribute(LLVMValueRef function, const char *key, const char *value);
 /* Drops debug information and the source's name, so that equal code gives equal bitcode. */
 void mark_placeless(LLVMModuleRef module);
 

@@ -1,5 +1,6 @@
 #include "llvm/mark/numbering.h"
 
+#include "llvm/read/attribute.h"
 #include "llvm/read/read.h"
 
 #include <llvm-c/Comdat.h>
@@ -44,9 +45,7 @@ static void drop_stack_protector(LLVMValueRef function)
 {
     static const char *const names[] = {"ssp", "sspstrong", "sspreq"};
     for (size_t index = 0; index < COUNT_OF(names); index++)
-        LLVMRemoveEnumAttributeAtIndex(
-            function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-            LLVMGetEnumAttributeKindForName(names[index], strlen(names[index])));
+        remove_attribute(function, names[index]);
 }
 
 static void add_subprogram(LLVMModuleRef module, LLVMValueRef function)

@@ -1,6 +1,7 @@
 #include "llvm/mark/parts.h"
 
 #include "llvm/mark/marking.h"
+#include "llvm/read/attribute.h"
 #include "llvm/read/read.h"
 
 #include <inttypes.h>
@@ -24,21 +25,19 @@ void stamp_part(struct arena *scratch, LLVMModuleRef module, uint32_t part)
         size_t length = 0;
         const char *name = LLVMGetValueName2(function, &length);
         if (!LLVMIsDeclaration(function))
-            mark_attribute(function, STAMP,
-                           arena_format(scratch, "%" PRIu64 " %.*s", origin, (int)length, name));
+            add_text_attribute(
+                function, STAMP,
+                arena_format(scratch, "%" PRIu64 " %.*s", origin, (int)length, name));
     }
 }
 
 struct function_origin function_origin_of(struct arena *arena, const struct ir_global *function)
 {
-    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(
-        function->origin, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, STAMP, strlen(STAMP));
-    if (!attribute)
+    const char *stamp = attribute_text(function->origin, STAMP);
+    if (!*stamp)
         return (struct function_origin){IR_NONE, 0, function->name};
-    unsigned length = 0;
-    const char *stamp = LLVMGetStringAttributeValue(attribute, &length);
     char *name = NULL;
-    uint64_t origin = strtoull(arena_copy_text(arena, stamp, length), &name, 10);
+    uint64_t origin = strtoull(arena_copy_string(arena, stamp), &name, 10);
     return (struct function_origin){(uint32_t)(origin >> 32), (uint32_t)origin,
                                     *name && name[1] ? name + 1 : function->name};
 }

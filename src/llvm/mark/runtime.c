@@ -2,12 +2,11 @@
 
 #include "support/cost.h"
 #include "support/strings.h"
+#include "llvm/read/attribute.h"
 #include "llvm/read/link.h"
 #include "llvm/read/read.h"
 
 #include <llvm-c/Core.h>
-
-#define FUNCTION_INDEX ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
 
 typedef VECTOR(LLVMValueRef) value_list;
 
@@ -53,24 +52,12 @@ static bool exports(LLVMModuleRef module, const char *name)
 static void adopt_attributes(LLVMValueRef function, LLVMModuleRef module)
 {
     static const char *const dropped[] = {"target-cpu", "tune-cpu", "target-features"};
-    static const char pads[] = "branch-target-enforcement";
     for (size_t i = 0; i < COUNT_OF(dropped); i++)
-        LLVMRemoveStringAttributeAtIndex(function, FUNCTION_INDEX, dropped[i],
-                                         (unsigned)strlen(dropped[i]));
+        remove_text_attribute(function, dropped[i]);
     LLVMValueRef example = LLVMGetFirstFunction(module);
     while (example && LLVMIsDeclaration(example))
         example = LLVMGetNextFunction(example);
-    LLVMAttributeRef attribute =
-        example ? LLVMGetStringAttributeAtIndex(example, FUNCTION_INDEX, pads, sizeof pads - 1)
-                : NULL;
-    if (!attribute)
-        return;
-    unsigned length = 0;
-    const char *value = LLVMGetStringAttributeValue(attribute, &length);
-    LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
-    LLVMAddAttributeAtIndex(
-        function, FUNCTION_INDEX,
-        LLVMCreateStringAttribute(context, pads, sizeof pads - 1, value, length));
+    copy_text_attribute(function, example, "branch-target-enforcement");
 }
 
 /* Sets *exported to the new names of those that must be made local once they are linked. */

@@ -1,6 +1,7 @@
 #include "llvm/read/signatures.h"
 
 #include "support/strings.h"
+#include "llvm/read/attribute.h"
 
 #include <llvm-c/Core.h>
 
@@ -29,8 +30,7 @@ static bool add_type(struct text *text, LLVMTypeRef type)
 
 static bool add_signature(struct text *text, LLVMValueRef function)
 {
-    static const char immediate[] = "immarg";
-    unsigned attribute = LLVMGetEnumAttributeKindForName(immediate, strlen(immediate));
+    unsigned attribute = attribute_kind("immarg");
     LLVMTypeRef type = LLVMGlobalGetValueType(function);
     bool plain = add_type(text, LLVMGetReturnType(type)) && !LLVMIsFunctionVarArg(type);
     text_add(text, "(");

@@ -1,5 +1,6 @@
 #include "llvm/read/supply.h"
 
+#include "llvm/read/attribute.h"
 #include "llvm/read/link.h"
 #include "llvm/read/read.h"
 
@@ -65,16 +66,8 @@ static void adopt_processor(LLVMValueRef function, LLVMValueRef typical)
 {
     static const char *const keys[] = {"target-cpu", "tune-cpu", "target-features",
                                        "use-soft-float"};
-    const LLVMAttributeIndex whole = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
-    for (size_t at = 0; at < COUNT_OF(keys); at++) {
-        unsigned length = (unsigned)strlen(keys[at]);
-        LLVMAttributeRef own =
-            typical ? LLVMGetStringAttributeAtIndex(typical, whole, keys[at], length) : NULL;
-        if (own)
-            LLVMAddAttributeAtIndex(function, whole, own);
-        else
-            LLVMRemoveStringAttributeAtIndex(function, whole, keys[at], length);
-    }
+    for (size_t at = 0; at < COUNT_OF(keys); at++)
+        copy_text_attribute(function, typical, keys[at]);
 }
 
 struct supplying {

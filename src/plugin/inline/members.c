@@ -105,7 +105,7 @@ void finish_members(const struct members *members, LLVMModuleRef module)
     for (LLVMValueRef at = LLVMGetFirstFunction(module); at; at = LLVMGetNextFunction(at)) {
         if (!has_text_attribute(at, CHANGED_MARK))
             continue;
-        LLVMRemoveStringAttributeAtIndex(at, WHOLE_FUNCTION, CHANGED_MARK, sizeof CHANGED_MARK - 1);
+        remove_text_attribute(at, CHANGED_MARK);
         if (!LLVMIsDeclaration(at))
             session_run_passes(session, at, "function-simplification<Oz>");
     }

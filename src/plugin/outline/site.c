@@ -20,7 +20,7 @@ static const char *const target_attributes[] = {"target-cpu", "target-features",
 
 static LLVMAttributeRef attribute_at(LLVMValueRef call, LLVMAttributeIndex index, const char *name)
 {
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    unsigned kind = attribute_kind(name);
     LLVMAttributeRef own = LLVMGetCallSiteEnumAttribute(call, index, kind);
     return own ? own : LLVMGetEnumAttributeAtIndex(LLVMGetCalledValue(call), index, kind);
 }
@@ -38,12 +38,6 @@ static LLVMAttributeRef extension_at(LLVMValueRef call, LLVMAttributeIndex index
 {
     LLVMAttributeRef sign = attribute_at(call, index, extensions[0]);
     return sign ? sign : attribute_at(call, index, extensions[1]);
-}
-
-static LLVMAttributeRef target_attribute(LLVMValueRef call, size_t i)
-{
-    return LLVMGetStringAttributeAtIndex(function_of(call), WHOLE_FUNCTION, target_attributes[i],
-                                         (unsigned)strlen(target_attributes[i]));
 }
 
 bool never_unwinds(LLVMValueRef call)
@@ -145,7 +139,7 @@ static void list_traits(const struct site *site, uintptr_t traits[MOST_TRAITS])
     *traits++ = never_unwinds(call);
     *traits++ = (uintptr_t)extension_at(call, LLVMAttributeReturnIndex);
     for (size_t i = 0; i < COUNT_OF(target_attributes); i++)
-        *traits++ = (uintptr_t)target_attribute(call, i);
+        *traits++ = (uintptr_t)find_text_attribute(function_of(call), target_attributes[i]);
     for (unsigned i = 0; i < site->count; i++) {
         *traits++ = (uintptr_t)LLVMTypeOf(LLVMGetOperand(call, i));
         *traits++ = (uintptr_t)extension_at(call, i + 1);
@@ -193,13 +187,6 @@ static void pass_like(const struct site *site, LLVMValueRef to)
                          : LLVMAddCallSiteAttribute)(to, index, extension_at(site->call, index));
 }
 
-static void add_flag(LLVMValueRef function, const char *name)
-{
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
-                            LLVMCreateEnumAttribute(context_of(function), kind, 0));
-}
-
 static LLVMValueRef declare_thunk(struct arena *arena, const struct site *site)
 {
     LLVMValueRef call = site->call, callee = LLVMGetCalledValue(call);
@@ -212,16 +199,15 @@ static LLVMValueRef declare_thunk(struct arena *arena, const struct site *site)
     LLVMSetLinkage(thunk, LLVMInternalLinkage);
     LLVMSetUnnamedAddress(thunk, LLVMGlobalUnnamedAddr);
     pass_like(site, thunk);
-    add_flag(thunk, "minsize");
-    add_flag(thunk, "optsize");
-    add_flag(thunk, "noinline");
-    add_flag(thunk, "nosanitize_coverage");       /* the callbacks of coverage may be its callers */
+    add_attribute(thunk, "minsize");
+    add_attribute(thunk, "optsize");
+    add_attribute(thunk, "noinline");
+    add_attribute(thunk, "nosanitize_coverage");  /* the callbacks of coverage may be its callers */
     add_text_attribute(thunk, "no-builtins", ""); /* or the back end might make more than a jump */
     if (never_unwinds(call))
-        add_flag(thunk, "nounwind");
+        add_attribute(thunk, "nounwind");
     for (size_t i = 0; i < COUNT_OF(target_attributes); i++)
-        if (target_attribute(call, i))
-            LLVMAddAttributeAtIndex(thunk, WHOLE_FUNCTION, target_attribute(call, i));
+        copy_text_attribute(thunk, function_of(call), target_attributes[i]);
     return thunk;
 }
 

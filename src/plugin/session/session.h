@@ -9,10 +9,7 @@
 #include "llvm/api/target.h"
 #include "llvm/edit/copy.h"
 #include "llvm/import/import.h"
-
-/* Without the option, a pipeline that is given as text aborts where one more round would do more.
- */
-#define COMBINE_PASS "instcombine<no-verify-fixpoint>"
+#include "llvm/read/pipeline.h"
 
 /* A function's target, by the attributes that choose it. */
 struct known_target {

@@ -1,35 +1,5 @@
 #include "plugin/session/values.h"
 
-#include <string.h>
-
-bool has_attribute(LLVMValueRef function, const char *name)
-{
-    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
-    return LLVMGetEnumAttributeAtIndex(function, WHOLE_FUNCTION, kind) != NULL;
-}
-
-bool has_text_attribute(LLVMValueRef function, const char *name)
-{
-    return LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, name, (unsigned)strlen(name));
-}
-
-const char *attribute_text(LLVMValueRef function, const char *name)
-{
-    LLVMAttributeRef attribute =
-        LLVMGetStringAttributeAtIndex(function, WHOLE_FUNCTION, name, (unsigned)strlen(name));
-    unsigned length = 0;
-    const char *text = attribute ? LLVMGetStringAttributeValue(attribute, &length) : NULL;
-    return length ? text : ""; /* LLVM ends it with a zero */
-}
-
-void add_text_attribute(LLVMValueRef function, const char *name, const char *text)
-{
-    LLVMAddAttributeAtIndex(function, WHOLE_FUNCTION,
-                            LLVMCreateStringAttribute(context_of(function), name,
-                                                      (unsigned)strlen(name), text,
-                                                      (unsigned)strlen(text)));
-}
-
 const char *name_of(LLVMValueRef value)
 {
     size_t length = 0;

@@ -3,13 +3,8 @@
 #define IRCOST_PLUGIN_SESSION_VALUES_H
 
 #include "model/price/price.h"
-#include "llvm/read/value.h"
+#include "llvm/read/attribute.h"
 
-/* Of a function. The text is "" if it has no such attribute. */
-bool has_attribute(LLVMValueRef function, const char *name);
-bool has_text_attribute(LLVMValueRef function, const char *name);
-const char *attribute_text(LLVMValueRef function, const char *name);
-void add_text_attribute(LLVMValueRef function, const char *name, const char *text);
 /* It ends in a zero, and is "" for a value without one. */
 const char *name_of(LLVMValueRef value);
 
