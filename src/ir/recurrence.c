@@ -2,6 +2,8 @@
  * value back to the phi itself, and then, in order, whatever is linear in those. */
 #include "ir/recurrence.h"
 
+#include "ir/alias.h"
+
 /* Instructions between a phi and its next value; unrolled loops have one for each copy. */
 enum { LONGEST_STEP_CHAIN = 64 };
 
@@ -278,4 +280,14 @@ void recurrences_find(struct recurrences *recurrences, uint32_t loop)
             if (ir_op(function, insn) != OP_PHI)
                 follow_insn(recurrences, insn);
     }
+}
+
+struct affine address_form(const struct recurrences *recurrences, ir_ref access)
+{
+    const struct ir_function *function = recurrences->flow->function;
+    ir_ref address = accessed_address(function, access);
+    const struct recurrence *recurrence = recurrence_of(recurrences, address);
+    struct affine form = recurrence ? recurrence->form : affine_of_value(function, address);
+    affine_expand(function, &form);
+    return form;
 }

@@ -122,5 +122,7 @@ ir_ref loop_phi_input(const struct flow *flow, uint32_t loop, ir_ref phi, bool i
 bool linear_parts(const struct ir_function *function, ir_ref value, struct affine *parts);
 /* Any integer or pointer as a form of one term, or of a constant. */
 struct affine affine_of_value(const struct ir_function *function, ir_ref value);
+/* The address of a load or a store, expanded. It steps only if it does in the current loop. */
+struct affine address_form(const struct recurrences *recurrences, ir_ref access);
 
 #endif

@@ -119,22 +119,12 @@ static const char *survey_phi(struct arena *arena, struct loop_survey *survey, i
     return NULL;
 }
 
-static struct affine address_form(const struct loop_survey *survey, ir_ref access)
-{
-    const struct ir_function *function = survey->flow->function;
-    ir_ref address = accessed_address(function, access);
-    const struct recurrence *recurrence = recurrence_of(survey->recurrences, address);
-    struct affine form = recurrence ? recurrence->form : affine_of_value(function, address);
-    affine_expand(function, &form);
-    return form;
-}
-
 static void survey_access(struct arena *arena, struct loop_survey *survey, ir_ref insn)
 {
     const struct flow *flow = survey->flow;
     const struct ir_function *function = flow->function;
     ir_ref value = ir_op(function, insn) == OP_STORE ? ir_operands(function, insn)[0] : insn;
-    struct affine form = address_form(survey, insn);
+    struct affine form = address_form(survey->recurrences, insn);
     struct loop_access access = {.insn = insn,
                                  .location = location_accessed(function, insn),
                                  .pattern = is_inside(survey, accessed_address(function, insn))
@@ -149,7 +139,7 @@ static void survey_access(struct arena *arena, struct loop_survey *survey, ir_re
         access.stride = form.step.times;
     }
     for (uint32_t i = 0; i < access.stream; i++) {
-        struct affine other = address_form(survey, survey->accesses.items[i].insn);
+        struct affine other = address_form(survey->recurrences, survey->accesses.items[i].insn);
         int64_t offset = wrapping_add(form.constant, wrapping_multiply(-1, other.constant));
         other.constant = form.constant;
         if (survey->accesses.items[i].stream == i && affine_equal(&form, &other) &&

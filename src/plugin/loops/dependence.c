@@ -46,18 +46,16 @@ static struct nest_access survey_access(const struct recurrences *inner, uint32_
                                         ir_ref insn)
 {
     const struct ir_function *function = inner->flow->function;
-    ir_ref address = accessed_address(function, insn);
-    const struct recurrence *recurrence = recurrence_of(inner, address);
-    struct nest_access access = {
-        location_accessed(function, insn), ir_op(function, insn) == OP_STORE,
-        .form = recurrence ? recurrence->form : affine_of_value(function, address)};
+    bool steps = recurrence_of(inner, accessed_address(function, insn)) != NULL;
+    struct nest_access access = {location_accessed(function, insn),
+                                 ir_op(function, insn) == OP_STORE,
+                                 .form = address_form(inner, insn)};
     struct affine *form = &access.form;
-    affine_expand(function, form);
     access.offset = form->constant;
     form->constant = 0;
     /* After the inner loop, an address that stepped in it has its last value. */
     access.is_affine = form->moving_base == IR_NONE && form->step.value == IR_NONE &&
-                       (!recurrence || loop_defines(inner->flow, inner->loop, insn));
+                       (!steps || loop_defines(inner->flow, inner->loop, insn));
     for (uint32_t i = 0; access.is_affine && i < form->term_count; i++) {
         int64_t step = 0;
         access.is_affine = outer_step_of(inner->flow, outer, &form->terms[i], &step);
