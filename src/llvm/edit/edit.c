@@ -1,8 +1,8 @@
 /* The edits that change instructions, and the deletion of what they leave unused. */
 #include "llvm/edit/editor.h"
 
-#include "llvm/edit/loop_property.h"
 #include "llvm/import/importer.h"
+#include "llvm/read/loop_property.h"
 #include "llvm/read/value.h"
 
 #include <llvm-c/DebugInfo.h>

@@ -102,7 +102,7 @@ uint32_t intern_loop_start(struct importer *importer, LLVMValueRef branch);
 uint32_t intern_scope(struct importer *importer, LLVMMetadataRef scope);
 /* The number of the TBAA access type of a load or store. */
 uint32_t alias_class_of(struct importer *importer, LLVMValueRef access);
-bool has_vectorizer_hint(const struct importer *importer, LLVMValueRef branch);
+bool has_vectorizer_hint(LLVMValueRef branch);
 /* NULL unless the terminator has a weight for each successor. */
 const uint32_t *branch_weights_of(const struct importer *importer, struct arena *arena,
                                   LLVMValueRef terminator, uint32_t successor_count);

@@ -1,5 +1,6 @@
 /* The metadata that the model reads: source locations, alias classes and branch weights. */
 #include "llvm/import/importer.h"
+#include "llvm/read/loop_property.h"
 
 #include <llvm-c/DebugInfo.h>
 
@@ -171,19 +172,14 @@ uint32_t alias_class_of(struct importer *importer, LLVMValueRef access)
     return *class;
 }
 
-bool has_vectorizer_hint(const struct importer *importer, LLVMValueRef branch)
+bool has_vectorizer_hint(LLVMValueRef branch)
 {
     static const char *const hints[] = {
         "llvm.loop.vectorize.width",           "llvm.loop.vectorize.enable",
         "llvm.loop.interleave.count",          "llvm.loop.isvectorized",
         "llvm.loop.disable_nonforced",         "llvm.loop.vectorize.scalable.enable",
         "llvm.loop.vectorize.predicate.enable"};
-    LLVMValueRef loop = LLVMGetMetadata(branch, importer->loop_kind);
-    for (unsigned i = 1; loop && i < LLVMGetMDNodeNumOperands(loop); i++)
-        for (size_t k = 0; k < COUNT_OF(hints); k++)
-            if (is_string(node_operand(node_operand(loop, i), 0), hints[k]))
-                return true;
-    return false;
+    return has_any_loop_property(branch, hints, COUNT_OF(hints));
 }
 
 const uint32_t *branch_weights_of(const struct importer *importer, struct arena *arena,

@@ -313,7 +313,7 @@ void read_qualifiers(struct importer *importer, LLVMValueRef value, struct ir_in
         insn->ordering = (uint8_t)fence_ordering(importer, value);
         break;
     case OP_BR:
-        if ((importer->options & IMPORT_EXACT_FLAGS) && has_vectorizer_hint(importer, value))
+        if ((importer->options & IMPORT_EXACT_FLAGS) && has_vectorizer_hint(value))
             insn->flags |= IR_LOOP_HINTED;
         break;
     case OP_GEP:

@@ -4,7 +4,7 @@
 
 #include "ir/alias.h"
 #include "ir/trips.h"
-#include "llvm/edit/loop_property.h"
+#include "llvm/read/loop_property.h"
 
 #define OWN_PROPERTIES "ircost."
 #define LOOP_NUMBER "ircost.loop"

@@ -1,6 +1,6 @@
 #include "plugin/loops/decisions.h"
 
-#include "llvm/edit/loop_property.h"
+#include "llvm/read/loop_property.h"
 
 /* A rehearsal copies the whole function, so its time is in proportion to that. */
 enum { LARGEST_FUNCTION = 20000 };
@@ -15,10 +15,7 @@ LLVMValueRef open_latch(const struct flow *flow, uint32_t loop)
         return NULL;
     LLVMValueRef branch =
         flow->function->origins[terminator_of(flow->function, flow->loops[loop].latch)];
-    for (size_t i = 0; i < COUNT_OF(hints); i++)
-        if (find_loop_property(branch, hints[i]))
-            return NULL;
-    return branch;
+    return has_any_loop_property(branch, hints, COUNT_OF(hints)) ? NULL : branch;
 }
 
 struct tuning {

@@ -1,9 +1,8 @@
-#include "llvm/edit/loop_property.h"
+#include "llvm/read/loop_property.h"
 
 #include "llvm/read/value.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <stdbool.h>
 #include <string.h>
 
 #define PARKED "ircost.parked"
@@ -36,7 +35,7 @@ static unsigned loop_kind(LLVMValueRef branch)
 }
 
 /* NULL for what has none, such as the loop's place in the source. */
-static const char *name_of(LLVMValueRef node, unsigned *length)
+static const char *property_name(LLVMValueRef node, unsigned *length)
 {
     LLVMValueRef key = node && LLVMIsAMDNode(node) && LLVMGetMDNodeNumOperands(node)
                            ? LLVMGetOperand(node, 0)
@@ -47,7 +46,7 @@ static const char *name_of(LLVMValueRef node, unsigned *length)
 static bool is_named(LLVMValueRef node, const char *name, size_t length, bool is_prefix)
 {
     unsigned own_length = 0;
-    const char *own = name_of(node, &own_length);
+    const char *own = property_name(node, &own_length);
     return own && (is_prefix ? own_length >= length : own_length == length) &&
            memcmp(own, name, length) == 0;
 }
@@ -76,7 +75,7 @@ static void replace(struct arena *arena, LLVMValueRef branch, const char *name, 
 void set_loop_property(struct arena *arena, LLVMValueRef branch, LLVMMetadataRef property)
 {
     unsigned length = 0;
-    const char *name = name_of(LLVMMetadataAsValue(context_of(branch), property), &length);
+    const char *name = property_name(LLVMMetadataAsValue(context_of(branch), property), &length);
     replace(arena, branch, name, length, property);
 }
 
@@ -86,13 +85,24 @@ void drop_loop_properties(struct arena *arena, LLVMValueRef branch, const char *
         replace(arena, branch, prefix, strlen(prefix), NULL);
 }
 
-LLVMValueRef find_loop_property(LLVMValueRef branch, const char *prefix)
+static LLVMValueRef find_any(LLVMValueRef branch, const char *const *prefixes, size_t count)
 {
     LLVMValueRef loop = LLVMGetMetadata(branch, loop_kind(branch));
     for (unsigned i = 1; loop && i < LLVMGetMDNodeNumOperands(loop); i++)
-        if (is_named(LLVMGetOperand(loop, i), prefix, strlen(prefix), true))
-            return LLVMGetOperand(loop, i);
+        for (size_t k = 0; k < count; k++)
+            if (is_named(LLVMGetOperand(loop, i), prefixes[k], strlen(prefixes[k]), true))
+                return LLVMGetOperand(loop, i);
     return NULL;
+}
+
+LLVMValueRef find_loop_property(LLVMValueRef branch, const char *prefix)
+{
+    return find_any(branch, &prefix, 1);
+}
+
+bool has_any_loop_property(LLVMValueRef branch, const char *const *prefixes, size_t count)
+{
+    return find_any(branch, prefixes, count) != NULL;
 }
 
 void park_loop_properties(struct arena *arena, LLVMValueRef branch)
