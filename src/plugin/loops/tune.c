@@ -22,21 +22,39 @@ struct tuning {
     struct session *session;
     LLVMValueRef function;
     bool vectorizes, has_changed;
+    const struct flow *flow; /* NULL if the function is too large */
+    uint64_t import;         /* that made it; 0 if it must be made again */
 };
+
+/* One import serves until a decision changes the function, or rehearses on a copy. */
+static const struct flow *current_flow(struct tuning *tuning)
+{
+    struct session *session = tuning->session;
+    if (tuning->import && tuning->import == session->imports)
+        return tuning->flow;
+    const struct ir_function *imported =
+        session_import(session, session->work, tuning->function, IMPORT_BARE);
+    tuning->import = session->imports;
+    tuning->flow = imported && imported->insn_count <= LARGEST_FUNCTION
+                       ? flow_analyze(session->work, imported)
+                       : NULL;
+    return tuning->flow;
+}
 
 static void take(struct tuning *tuning, enum plugin_decision decision,
                  bool (*decide)(struct loop_view *view))
 {
     struct session *session = tuning->session;
     const struct model *model = model_to_decide(session, tuning->function, GOAL_SPEED, decision);
-    const struct ir_function *imported =
-        model ? session_import(session, session->work, tuning->function, IMPORT_BARE) : NULL;
-    if (!imported || imported->insn_count > LARGEST_FUNCTION)
+    const struct flow *flow = model ? current_flow(tuning) : NULL;
+    if (!flow)
         return;
-    const struct flow *flow = flow_analyze(session->work, imported);
     struct loop_view view = {session, model, tuning->function, flow,
                              recurrences_new(session->work, flow, UINT64_MAX)};
-    tuning->has_changed |= decide(&view);
+    if (decide(&view)) {
+        tuning->has_changed = true;
+        tuning->import = 0;
+    }
 }
 
 static ircost_status tune(void *context)
@@ -54,7 +72,7 @@ static ircost_status tune(void *context)
 
 bool tune_loops(struct session *session, LLVMValueRef function, bool vectorizes)
 {
-    struct tuning tuning = {session, function, vectorizes, false};
+    struct tuning tuning = {session, function, .vectorizes = vectorizes};
     session_run(session, LLVMGetGlobalParent(function), tune, &tuning);
     return tuning.has_changed;
 }

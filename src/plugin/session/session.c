@@ -81,6 +81,7 @@ struct ir_function *session_import(struct session *session, struct arena *arena,
                                    LLVMValueRef function, unsigned options)
 {
     drop_import(session);
+    session->imports++;
     uint32_t global = 0;
     struct ir_function *imported = NULL;
     if (importer_new(LLVMGetGlobalParent(function), options, 0, &session->importer, NULL) ||

@@ -36,6 +36,8 @@ struct session {
     LLVMBuilderRef builder;
     struct importer *importer;
     LLVMValueRef copy;
+
+    uint64_t imports; /* so far; each ends the one before */
 };
 
 /* Runs one call from the shell, with `work` and `scratch` fresh. False if it did not finish. */
