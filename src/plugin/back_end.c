@@ -68,9 +68,9 @@ static bool skips_lsr(struct session *session, LLVMValueRef function, const stru
 
 static void steer_function(struct session *session, LLVMValueRef function)
 {
-    const struct model *for_lsr = model_to_decide(session, function, GOAL_SIZE, PLUGIN_LSR);
-    const struct model *for_licm = model_to_decide(session, function, GOAL_SIZE, PLUGIN_LICM);
-    if ((!for_lsr && !for_licm) || !has_attribute(function, "minsize"))
+    uint32_t set = 1U << PLUGIN_LSR | 1U << PLUGIN_LICM;
+    const struct model *model = model_for_any(session, function, GOAL_SIZE, &set);
+    if (!model || !has_attribute(function, "minsize"))
         return;
     arena_reset(session->scratch);
     const struct ir_function *imported =
@@ -78,8 +78,8 @@ static void steer_function(struct session *session, LLVMValueRef function)
     const struct flow *flow = imported ? flow_analyze(session->scratch, imported) : NULL;
     if (!flow || !flow->loop_count)
         return;
-    bool lsr = for_lsr && skips_lsr(session, function, for_lsr, imported);
-    bool licm = for_licm && skips_licm(session, function, flow);
+    bool lsr = (set >> PLUGIN_LSR & 1) && skips_lsr(session, function, model, imported);
+    bool licm = (set >> PLUGIN_LICM & 1) && skips_licm(session, function, flow);
     if (lsr || licm)
         add_text_attribute(function, SKIPPED_PASSES_ATTRIBUTE,
                            lsr && licm ? LSR_PASS "," LICM_PASS

@@ -26,19 +26,15 @@ static const struct decision *decision_for(enum plugin_decision rewrite)
     return decision;
 }
 
-static ircost_status rewrite_function(struct rewriting *rewriting, LLVMValueRef function,
-                                      enum plugin_decision rewrite)
+static ircost_status take(struct rewriting *rewriting, LLVMValueRef function,
+                          const struct model *model, enum plugin_decision rewrite)
 {
     struct session *session = rewriting->session;
     enum goal goal = goal_of(function);
-    /* For size, doing without strength reduction beats ours; see back_end.c. */
-    const struct model *model = rewrite == PLUGIN_LSR && goal == GOAL_SIZE
-                                    ? NULL
-                                    : model_to_decide(session, function, goal, rewrite);
     struct arena *arena = session->scratch;
     arena_reset(arena);
     struct ir_function *imported =
-        model ? session_import(session, arena, function, IMPORT_NAMES | IMPORT_EXACT_FLAGS) : NULL;
+        session_import(session, arena, function, IMPORT_NAMES | IMPORT_EXACT_FLAGS);
     if (!imported)
         return IRCOST_OK;
     const struct decision *decision = decision_for(rewrite);
@@ -68,13 +64,28 @@ static ircost_status rewrite_function(struct rewriting *rewriting, LLVMValueRef 
     return IRCOST_OK;
 }
 
+static ircost_status rewrite_function(struct rewriting *rewriting, LLVMValueRef function)
+{
+    enum goal goal = goal_of(function);
+    uint32_t set = 0;
+    for (size_t i = 0; i < COUNT_OF(rewrites); i++)
+        set |= 1U << rewrites[i];
+    /* For size, doing without strength reduction beats ours; see back_end.c. */
+    if (goal == GOAL_SIZE)
+        set &= ~(1U << PLUGIN_LSR);
+    const struct model *model = model_for_any(rewriting->session, function, goal, &set);
+    for (size_t i = 0; i < COUNT_OF(rewrites); i++)
+        if (set >> rewrites[i] & 1)
+            TRY(take(rewriting, function, model, rewrites[i]));
+    return IRCOST_OK;
+}
+
 static ircost_status rewrite_all(void *context)
 {
     struct rewriting *rewriting = context;
     for (LLVMValueRef at = LLVMGetFirstFunction(rewriting->module); at;
          at = LLVMGetNextFunction(at))
-        for (size_t i = 0; i < COUNT_OF(rewrites); i++)
-            TRY(rewrite_function(rewriting, at, rewrites[i]));
+        TRY(rewrite_function(rewriting, at));
     return IRCOST_OK;
 }
 

@@ -118,11 +118,11 @@ static const struct known_target *target_of(struct session *session, LLVMValueRe
     return &session->known.items[session->known.count - 1];
 }
 
-static bool is_wanted(const struct session *session, const struct target *target, enum goal goal,
-                      enum plugin_decision decision)
+static uint32_t wanted_set(const struct session *session, const struct target *target,
+                           enum goal goal)
 {
     uint32_t set = target->plugin[goal].stated ? target->plugin[goal].set : default_decisions[goal];
-    return (session->only.stated ? session->only.set : set) >> decision & 1;
+    return session->only.stated ? session->only.set : set;
 }
 
 enum goal goal_of(LLVMValueRef function)
@@ -131,22 +131,34 @@ enum goal goal_of(LLVMValueRef function)
                                                                                     : GOAL_SPEED;
 }
 
-const struct model *model_to_decide(struct session *session, LLVMValueRef function, enum goal goal,
-                                    enum plugin_decision decision)
+const struct model *model_for_any(struct session *session, LLVMValueRef function, enum goal goal,
+                                  uint32_t *set)
 {
+    uint32_t asked = *set;
+    *set = 0;
     if (goal_of(function) != goal || LLVMIsDeclaration(function) ||
         has_attribute(function, "optnone") || has_attribute(function, "naked") ||
         has_attribute(function, "presplitcoroutine"))
         return NULL;
     const struct known_target *known = target_of(session, function);
-    if (known->model && !is_wanted(session, known->model->target, goal, decision))
+    uint32_t wanted =
+        known->model ? asked & wanted_set(session, known->model->target, goal) : asked;
+    if (!wanted)
         return NULL;
     /* A few features more or less hardly change what a call is worth, but they change every vector.
      */
-    if (known->model && (!known->complaint || goal == GOAL_SIZE))
+    if (known->model && (!known->complaint || goal == GOAL_SIZE)) {
+        *set = wanted;
         return known->model;
+    }
     session->compiler.complain(
         session->compiler.context, LLVMGetGlobalParent(function), false,
         arena_format(session->scratch, "the code is left as LLVM makes it: %s", known->complaint));
     return NULL;
+}
+
+const struct model *model_to_decide(struct session *session, LLVMValueRef function, enum goal goal,
+                                    enum plugin_decision decision)
+{
+    return model_for_any(session, function, goal, &(uint32_t){1U << decision});
 }

@@ -48,6 +48,9 @@ enum goal goal_of(LLVMValueRef function);
  * is not to be taken in it. */
 const struct model *model_to_decide(struct session *session, LLVMValueRef function, enum goal goal,
                                     enum plugin_decision decision);
+/* The same for a set of decisions, one bit each. Those that are not to be taken leave the set. */
+const struct model *model_for_any(struct session *session, LLVMValueRef function, enum goal goal,
+                                  uint32_t *set);
 
 /* It lasts until the next import, and lives in `arena`. NULL if it is past the importer's limits.
  */
