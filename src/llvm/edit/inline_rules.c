@@ -174,9 +174,8 @@ static const char *attribute_obstacle(struct checker *checker, const struct func
 /* The C API cannot read dso_local, so only linkage and visibility can rule this out. */
 static bool may_be_preempted(const struct checker *checker, LLVMValueRef function)
 {
-    LLVMLinkage linkage = LLVMGetLinkage(function);
-    return checker->semantic_interposition && linkage != LLVMInternalLinkage &&
-           linkage != LLVMPrivateLinkage && LLVMGetVisibility(function) == LLVMDefaultVisibility;
+    return checker->semantic_interposition && !is_local(function) &&
+           LLVMGetVisibility(function) == LLVMDefaultVisibility;
 }
 
 static bool same_text(const char *a, const char *b)

@@ -6,6 +6,7 @@
 #include "llvm/edit/editor.h"
 #include "llvm/import/import.h"
 #include "llvm/import/importer.h"
+#include "llvm/read/value.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -62,10 +63,8 @@ static void measure_later(struct stage *stage, LLVMValueRef function, const stru
 {
     const char *wanted = arena_format(stage->arena, "ircost.rehearsed.%u", stage->measured.count);
     LLVMSetValueName2(function, wanted, strlen(wanted));
-    size_t length = 0;
-    const char *given = LLVMGetValueName2(function, &length);
     request_passes(function, PASSES_OPTIMIZE);
-    struct measured measured = {.name = arena_copy_text(stage->arena, given, length),
+    struct measured measured = {.name = arena_copy_string(stage->arena, name_of(function)),
                                 .model = model};
     measured.bytes = bytes;
     VECTOR_PUSH(stage->arena, stage->measured, measured);
@@ -74,14 +73,11 @@ static void measure_later(struct stage *stage, LLVMValueRef function, const stru
 static uint32_t mark_calls(LLVMValueRef caller, LLVMValueRef callee)
 {
     uint32_t count = 0;
-    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(caller); block;
-         block = LLVMGetNextBasicBlock(block)) {
-        for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at))
-            if (is_call_to(at, callee)) {
-                mark_for_inlining(at);
-                count++;
-            }
-    }
+    for (LLVMValueRef at = first_insn(caller); at; at = next_insn(at))
+        if (is_call_to(at, callee)) {
+            mark_for_inlining(at);
+            count++;
+        }
     return count;
 }
 

@@ -57,7 +57,7 @@ void request_passes(LLVMValueRef function, enum pass_request request)
 
 bool is_call_to(LLVMValueRef insn, LLVMValueRef callee)
 {
-    return (LLVMIsACallInst(insn) || LLVMIsAInvokeInst(insn)) && LLVMGetCalledValue(insn) == callee;
+    return is_call_insn(insn) && LLVMGetCalledValue(insn) == callee;
 }
 
 void mark_for_inlining(LLVMValueRef call)
@@ -198,13 +198,6 @@ static struct map count_members(struct arena *arena, LLVMModuleRef module)
     return members;
 }
 
-static bool is_discardable(LLVMValueRef function)
-{
-    LLVMLinkage linkage = LLVMGetLinkage(function);
-    return linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage ||
-           linkage == LLVMLinkOnceODRLinkage;
-}
-
 /* Deleting one callee can free another that only it still called. */
 static void delete_unused_callees(struct arena *arena, LLVMModuleRef module)
 {
@@ -214,7 +207,7 @@ static void delete_unused_callees(struct arena *arena, LLVMModuleRef module)
         for (LLVMValueRef at = LLVMGetFirstFunction(module), next; at; at = next) {
             next = LLVMGetNextFunction(at);
             if (LLVMGetFirstUse(at) || !has_text_attribute(at, marks[PASSES_INLINE]) ||
-                !is_discardable(at) ||
+                !(is_local(at) || is_shared(at)) ||
                 (LLVMGetComdat(at) && map_get(&members, pointer_key(LLVMGetComdat(at))) > 1))
                 continue;
             LLVMDeleteFunction(at);

@@ -85,7 +85,7 @@ static bool is_only_called(LLVMValueRef function)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        if ((!LLVMIsACallInst(user) && !LLVMIsAInvokeInst(user)) ||
+        if (!is_call_insn(user) ||
             use != LLVMGetOperandUse(user, (unsigned)LLVMGetNumOperands(user) - 1))
             return false;
     }

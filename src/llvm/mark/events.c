@@ -263,8 +263,7 @@ static bool has_address_taken(LLVMValueRef function)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (!(LLVMIsACallInst(user) || LLVMIsAInvokeInst(user)) ||
-            LLVMGetCalledValue(user) != function)
+        if (!is_call_insn(user) || LLVMGetCalledValue(user) != function)
             return true;
     }
     return false;

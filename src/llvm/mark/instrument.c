@@ -41,7 +41,7 @@ static void drop_promises_of_calls(LLVMBasicBlockRef block)
 {
     for (LLVMValueRef insn = LLVMGetFirstInstruction(block); insn;
          insn = LLVMGetNextInstruction(insn)) {
-        if (!LLVMIsACallInst(insn) && !LLVMIsAInvokeInst(insn))
+        if (!is_call_insn(insn))
             continue;
         LLVMValueRef callee = LLVMGetCalledValue(insn);
         if (!LLVMIsAInlineAsm(callee) && !(LLVMIsAFunction(callee) && LLVMIsDeclaration(callee)))
@@ -114,8 +114,7 @@ static bool may_fork(LLVMValueRef insn)
     static const char *const names[] = {"fork", "_Fork", "forkpty", "daemon"};
     /* Those of fork, clone and clone3 on Linux's processors. One too many does no harm. */
     static const uint64_t numbers[] = {2, 56, 57, 120, 220, 435};
-    if ((!LLVMIsACallInst(insn) && !LLVMIsAInvokeInst(insn)) ||
-        !LLVMIsAFunction(LLVMGetCalledValue(insn)))
+    if (!is_call_insn(insn) || !LLVMIsAFunction(LLVMGetCalledValue(insn)))
         return false;
     size_t length = 0;
     const char *name = LLVMGetValueName2(LLVMGetCalledValue(insn), &length);

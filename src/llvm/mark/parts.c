@@ -46,7 +46,7 @@ bool is_address_taken(const struct ir_global *function)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(function->origin); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        bool is_call = LLVMIsACallInst(user) || LLVMIsAInvokeInst(user);
+        bool is_call = is_call_insn(user);
         if (!is_call || LLVMGetOperandUse(user, (unsigned)LLVMGetNumOperands(user) - 1) != use)
             return true;
     }

@@ -10,12 +10,6 @@
 
 typedef VECTOR(LLVMValueRef) value_list;
 
-static const char *name_of(LLVMValueRef value)
-{
-    size_t length = 0;
-    return LLVMGetValueName2(value, &length);
-}
-
 static value_list symbols_of(struct arena *arena, LLVMModuleRef module)
 {
     value_list symbols = {0};
@@ -40,11 +34,8 @@ static LLVMValueRef symbol_named(LLVMModuleRef module, const char *name)
 static bool exports(LLVMModuleRef module, const char *name)
 {
     LLVMValueRef symbol = symbol_named(module, name);
-    if (!symbol || LLVMIsDeclaration(symbol))
-        return false;
-    LLVMLinkage linkage = LLVMGetLinkage(symbol);
-    return linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage &&
-           linkage != LLVMAvailableExternallyLinkage;
+    return symbol && !LLVMIsDeclaration(symbol) && !is_local(symbol) &&
+           LLVMGetLinkage(symbol) != LLVMAvailableExternallyLinkage;
 }
 
 /* The runtime is compiled for whatever processor the program is. Its functions are called through

@@ -1,6 +1,7 @@
 #include "llvm/mark/startup.h"
 
 #include "support/cost.h"
+#include "llvm/read/value.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>
@@ -31,7 +32,7 @@ static void add_callees(struct search *search, LLVMBasicBlockRef block)
 {
     for (LLVMValueRef insn = LLVMGetFirstInstruction(block); insn;
          insn = LLVMGetNextInstruction(insn)) {
-        if (!LLVMIsACallInst(insn) && !LLVMIsAInvokeInst(insn))
+        if (!is_call_insn(insn))
             continue;
         LLVMValueRef callee = LLVMGetCalledValue(insn);
         search->early.are_all |= !LLVMIsAInlineAsm(callee) && !add_function(search, callee);

@@ -18,13 +18,6 @@ enum provenance provenance_of(LLVMValueRef global)
     return strcmp(section, sections[STAND_IN]) == 0 ? STAND_IN : FROM_LIBRARY;
 }
 
-static const char *name_of(LLVMValueRef global)
-{
-    size_t length = 0;
-    const char *name = LLVMGetValueName2(global, &length);
-    return length ? name : "";
-}
-
 static void list_if_undefined(struct arena *arena, word_list *names, LLVMValueRef global)
 {
     if (LLVMIsDeclaration(global) && LLVMGetFirstUse(global) &&
@@ -45,8 +38,7 @@ word_list undefined_names(struct arena *arena, LLVMModuleRef module)
 /* The linker takes a linkonce definition only if something refers to it. */
 static void make_optional(LLVMValueRef global)
 {
-    LLVMLinkage linkage = LLVMGetLinkage(global);
-    if (linkage != LLVMInternalLinkage && linkage != LLVMPrivateLinkage)
+    if (!is_local(global))
         LLVMSetLinkage(global, LLVMLinkOnceODRLinkage);
 }
 

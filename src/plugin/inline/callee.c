@@ -4,7 +4,7 @@
 
 LLVMValueRef defined_callee(LLVMValueRef insn)
 {
-    if (!LLVMIsACallInst(insn) && !LLVMIsAInvokeInst(insn))
+    if (!is_call_insn(insn))
         return NULL;
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(insn));
     bool fits = callee && LLVMGetCalledFunctionType(insn) == LLVMGlobalGetValueType(callee);

@@ -110,7 +110,7 @@ static struct argument survey_argument(const struct model *model, bool is_positi
 
 static bool is_plain_call(const struct model *model, LLVMValueRef insn)
 {
-    if (!LLVMIsACallInst(insn) && !LLVMIsAInvokeInst(insn))
+    if (!is_call_insn(insn))
         return false;
     LLVMValueRef callee = LLVMIsAFunction(LLVMGetCalledValue(insn));
     LLVMTypeRef result = LLVMTypeOf(insn);

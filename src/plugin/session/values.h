@@ -5,13 +5,6 @@
 #include "model/price/price.h"
 #include "llvm/read/attribute.h"
 
-/* It ends in a zero, and is "" for a value without one. */
-const char *name_of(LLVMValueRef value);
-
-/* Through the instructions of a function that has a body; NULL after the last. */
-LLVMValueRef first_insn(LLVMValueRef function);
-LLVMValueRef next_insn(LLVMValueRef insn);
-
 /* At minsize. A move is of a word. */
 ircost_cost idiom_cost(const struct model *model, enum idiom idiom);
 
@@ -40,19 +33,6 @@ static inline bool is_diagnosed(LLVMValueRef callee)
 {
     return has_text_attribute(callee, "dontcall-warn") ||
            has_text_attribute(callee, "dontcall-error");
-}
-
-static inline bool is_local(LLVMValueRef global)
-{
-    return LLVMGetLinkage(global) == LLVMInternalLinkage ||
-           LLVMGetLinkage(global) == LLVMPrivateLinkage;
-}
-
-/* Each object that uses it has a copy, and the linker keeps one: it is inline, or from a template.
- */
-static inline bool is_shared(LLVMValueRef function)
-{
-    return LLVMGetLinkage(function) == LLVMLinkOnceODRLinkage;
 }
 
 #endif
