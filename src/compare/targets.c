@@ -35,7 +35,7 @@ static void compare_settings(struct arena *arena, struct target_diff *diff)
                 scan_skip_line(&lines);
                 continue;
             }
-            if (list_has("registers habit threshold plugin space", key))
+            if (list_has("registers habit threshold plugin space routine", key))
                 key.length += 1 + scan_name(&lines).length;
             struct word value = scan_rest(&lines);
             change_for(arena, diff, key)->values[side] =
