@@ -51,6 +51,9 @@ static void add_constant(struct hasher *hasher, ir_ref value)
         add(hasher, hash_string(constant->data));
     else if (constant->kind == IR_CONSTANT_INTEGER || constant->kind == IR_CONSTANT_FLOAT)
         add(hasher, constant->bits);
+    if (constant->data && constant->kind != IR_CONSTANT_ASM) /* a wide number, or an array */
+        add(hasher,
+            hash_bytes(constant->data, ir_type(hasher->module, constant->type)->store_size));
     for (uint32_t i = 0; i < constant->operand_count && hasher->parts_left; i++) {
         hasher->parts_left--;
         add_constant(hasher, constant->operands[i]);
@@ -66,6 +69,17 @@ static void add_value(struct hasher *hasher, ir_ref value)
         add(hasher, value);
 }
 
+static void add_parameters(struct hasher *hasher, const struct ir_parameter *parameters,
+                           uint32_t count)
+{
+    for (uint32_t at = 0; parameters && at < count; at++) {
+        if (parameters[at].flags)
+            add(hasher, hash_pair(at, parameters[at].flags));
+        if (parameters[at].flags & IR_BYVAL)
+            add_type(hasher, parameters[at].pointee);
+    }
+}
+
 static void add_instruction(struct hasher *hasher, const struct ir_function *function, ir_ref at)
 {
     const struct ir_insn *insn = &function->insns[at];
@@ -78,6 +92,7 @@ static void add_instruction(struct hasher *hasher, const struct ir_function *fun
     if (ir_has_call(insn->op)) {
         add_value(hasher, ir_call(function, at)->callee);
         add(hasher, ir_call(function, at)->attributes);
+        add_parameters(hasher, ir_call(function, at)->parameters, insn->operand_count);
     } else if (insn->op == OP_GEP || insn->op == OP_ALLOCA) {
         add_type(hasher, insn->detail);
     } else if (insn->op == OP_PHI) {
@@ -94,7 +109,10 @@ uint64_t function_fingerprint(const struct ir_function *function)
     const struct ir_global *global = ir_function_global(function);
     struct hasher hasher = {function->module,
                             hash_pair(hash_string(global->cpu), hash_string(global->features)), 0};
-    add(&hasher, function->attributes);
+    const struct ir_code_options *code = &global->code;
+    add(&hasher, (uint64_t)function->result_flags << 32 | function->attributes);
+    add(&hasher, (uint64_t)code->flags << 32 | (uint64_t)code->convention << 16 | code->entry_nops);
+    add_parameters(&hasher, function->parameters, function->argument_count);
     for (ir_ref insn = 0; insn < function->insn_count; insn++)
         add_instruction(&hasher, function, insn);
     for (uint32_t i = 0; i < function->block_count; i++) {
