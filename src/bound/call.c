@@ -312,9 +312,8 @@ bool follow_call(struct frame *frame, struct flow_state *state, ir_ref call)
                                    (frame->calls_for_copies && library_routine_of(function, call))))
         outcome = call_outside(&caller, function->module->globals.items[global].name, true);
     if (outcome.end_time != NO_TIME)
-        note_end(frame,
-                 saturating_add(state->time + frame->times[function->insns[call].block].spread,
-                                outcome.end_time));
+        note_end(frame, saturating_add(saturating_add(state->time, outcome.end_time),
+                                       frame->times[function->insns[call].block].spread));
     if (outcome.return_time == NO_TIME)
         return false;
     state->time = saturating_add(state->time, outcome.return_time);

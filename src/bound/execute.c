@@ -231,7 +231,7 @@ static bool run_insn(struct frame *frame, struct flow_state *state, ir_ref insn)
     if (!scout && is_division(op))
         state->time -= division_saving(frame, state, insn);
     if (!scout && frame->shift_time)
-        state->time += shifting_time(frame, state, insn);
+        state->time = saturating_add(state->time, shifting_time(frame, state, insn));
     if (scout && scout->chooses && (op == OP_ICMP || op == OP_FCMP) &&
         frame->values[insn].range.span &&
         frame->flow->blocks[function->insns[insn].block].loop == scout->loop)

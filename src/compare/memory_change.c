@@ -109,6 +109,11 @@ struct figure {
     const char *doubt;     /* why the least and the most differ */
 };
 
+static int64_t thousandths(int64_t bytes)
+{
+    return saturating_multiply(bytes, 1000);
+}
+
 static const char *estimate_doubt(const struct check *check, const struct image *image,
                                   const char *what)
 {
@@ -134,7 +139,7 @@ static struct figure read_stack(const struct check *check, const struct memory_s
     if (figure.estimated)
         figure.doubt = estimate_doubt(check, side->image, "frames");
     else if (node == NO_NODE && best->guesses_nesting &&
-             figure.of[FIGURES_BEST] * 1000 > check->budget->amount)
+             thousandths(figure.of[FIGURES_BEST]) > check->budget->amount)
         figure.doubt = "that is if every handler can interrupt every other; give their priorities "
                        "with --interrupt NAME=PRIORITY";
     else
@@ -203,11 +208,6 @@ static struct figure read_figure(const struct check *check, enum side side, uint
     if (check->budget->measure == MEASURE_STACK)
         return read_stack(check, of, node);
     return node == NO_NODE ? read_footprint(check, of) : read_symbol(check, of, node);
-}
-
-static int64_t thousandths(int64_t bytes)
-{
-    return saturating_multiply(bytes, 1000);
 }
 
 static struct reading read_limit(const struct figure *new)
