@@ -9,15 +9,16 @@ struct program *program_new(struct arena *arena, struct program_source source)
     *program = (struct program){
         .arena = arena, .source = source, .module = source.module, .stack.library.arena = arena};
     program->routines = ARENA_ARRAY(arena, const struct routine *, source.module->globals.count);
+    map_reserve(arena, &program->global_by_name, source.module->globals.count);
+    for (uint32_t global = source.module->globals.count; global-- > 0;)
+        *map_slot(arena, &program->global_by_name,
+                  hash_string(source.module->globals.items[global].name)) = global;
     return program;
 }
 
 uint32_t program_global_named(const struct program *program, const char *name)
 {
-    for (uint32_t global = 0; global < program->module->globals.count; global++)
-        if (!strcmp(program->module->globals.items[global].name, name))
-            return global;
-    return IR_NONE;
+    return map_get(&program->global_by_name, hash_string(name));
 }
 
 /* What a call was before KLEE rewrote the module; OP_CALL if it is the user's own. */

@@ -41,8 +41,8 @@ struct stack_source {
     int64_t (*given)(const void *context, const char *name);
     const void *context;
     struct library_sizes library;
-    /* Filled as they are needed: the program's functions by name, and the depths of some. */
-    struct map definitions, deepest_by_global;
+    /* The depths of the functions beneath the back end's own calls, as they come to be needed. */
+    struct map deepest_by_global;
     VECTOR(struct stack_peak) deepest;
 };
 
@@ -53,6 +53,7 @@ struct program {
     struct program_source source;
     const struct ir_module *module;
     const struct routine **routines; /* by global; NULL until needed */
+    struct map global_by_name;
     VECTOR(struct program_block) blocks;
     struct stack_source stack;
     struct timed_program *timed; /* see timing/code/code.h; NULL until needed */

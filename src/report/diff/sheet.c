@@ -76,9 +76,10 @@ uint32_t sheet_reasons_wanted(const struct sheet *sheet, uint32_t few)
 
 void sheet_note(struct sheet *sheet, const char *note)
 {
-    for (uint32_t i = 0; i < sheet->notes.count; i++)
-        if (strcmp(sheet->notes.items[i], note) == 0)
-            return;
+    uint32_t *place = map_slot(sheet->arena, &sheet->noted, hash_string(note));
+    if (*place != MAP_ABSENT)
+        return;
+    *place = sheet->notes.count;
     VECTOR_PUSH(sheet->arena, sheet->notes, note);
 }
 

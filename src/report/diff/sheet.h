@@ -45,6 +45,7 @@ struct sheet {
     VECTOR(struct sheet_row) rows;      /* the totals last */
     const char *counts, *reasons_title; /* ours */
     word_list notes;
+    struct map noted; /* their places, by their hashes */
     const struct verdicts *verdicts;
     uint64_t top; /* how many findings of each kind to show; 0 for all */
     /* On a page every row has all its reasons, and memory has rows where it would have notes. */

@@ -93,19 +93,16 @@ static struct stack_peak own_depth(struct program *program, uint32_t global,
 }
 
 /* The function that the program defines under that name, or under an alias; or IR_NONE. */
-static uint32_t own_function(struct program *program, const char *name)
+static uint32_t own_function(const struct program *program, const char *name)
 {
     const struct ir_module *module = program->module;
-    struct map *own = &program->stack.definitions;
-    for (uint32_t at = 0, count = own->count ? 0 : module->globals.count; at < count; at++) {
-        const struct ir_global *global = &module->globals.items[at];
-        if (global->kind == IR_ALIAS && global->initializer != IR_NONE)
-            global = ir_global_of(module, global->initializer);
-        if (global && global->kind == IR_FUNCTION && global->defined && !global->supplied)
-            *map_slot(program->arena, own, hash_string(module->globals.items[at].name)) =
-                (uint32_t)(global - module->globals.items);
-    }
-    return map_get(own, hash_string(name));
+    uint32_t named = program_global_named(program, name);
+    const struct ir_global *global = named == IR_NONE ? NULL : &module->globals.items[named];
+    if (global && global->kind == IR_ALIAS && global->initializer != IR_NONE)
+        global = ir_global_of(module, global->initializer);
+    return global && global->kind == IR_FUNCTION && global->defined && !global->supplied
+               ? (uint32_t)(global - module->globals.items)
+               : IR_NONE;
 }
 
 static void add_libcall(struct program *program, const struct model *model,
