@@ -51,12 +51,6 @@ static struct range moved(struct range range, uint64_t by)
     return range;
 }
 
-bool range_has(struct range range, uint64_t value)
-{
-    uint64_t along = (value - range.low) & mask_of(range.bits);
-    return !along || (along <= range.span && along % range.stride == 0);
-}
-
 /* Cuts it where it passes through zero. The lower part comes first. Returns how many there are. */
 static unsigned split(struct range range, struct range parts[2])
 {

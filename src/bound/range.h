@@ -29,7 +29,6 @@ static inline struct range range_any(uint32_t bits)
 
 /* Up from `low` to `high`, round through zero if need be. */
 struct range range_between(uint32_t bits, uint64_t low, uint64_t high);
-bool range_has(struct range range, uint64_t value);
 /* A superset that does not pass through zero, so that `low` is its least. */
 struct range range_unsigned(struct range range);
 uint64_t range_most(struct range range);

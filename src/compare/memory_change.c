@@ -89,7 +89,7 @@ bool is_lower_bound(const struct memory_side *side, enum measure measure)
 {
     if (measure == MEASURE_STACK)
         return side->depths[FIGURES_BEST]->whole.shortfall;
-    return side->image->has_entries && side->footprints[FIGURES_BEST].unsized.count;
+    return lacks_code(side->image, &side->footprints[FIGURES_BEST]);
 }
 
 struct check {
@@ -161,7 +161,7 @@ static struct figure read_symbol(const struct check *check, const struct memory_
         figure.of[figures] = symbol_bytes(at->symbol, figures);
     if (!figure.estimated)
         return figure;
-    int64_t error = figure.of[FIGURES_BEST] / (100 / ERROR_PERCENT) + ERROR_BYTES;
+    int64_t error = code_error(figure.of[FIGURES_BEST]);
     figure.of[FIGURES_LEAST] -= error;
     figure.of[FIGURES_MOST] = saturating_add(figure.of[FIGURES_MOST], error);
     figure.doubt = estimate_doubt(check, side->image, "bytes of code");

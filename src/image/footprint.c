@@ -51,7 +51,7 @@ static int64_t section_bytes(const struct image *image, const struct node *first
         add(&mergeable, symbol->flags & SYMBOL_MERGEABLE ? bytes : 0);
         add(&padding, (INT64_C(1) << symbol->align_log2) - 1);
         if (!exact && section == SYMBOL_CODE)
-            add(&error, bytes / (100 / ERROR_PERCENT) + ERROR_BYTES);
+            add(&error, code_error(bytes));
     }
     rest = keeps_any ? MAX(rest, 0) : 0; /* no section has a common symbol */
     if (figures == FIGURES_LEAST)

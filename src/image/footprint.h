@@ -13,9 +13,12 @@
  * the error of nine functions in ten on any target; docs/reference/figures.md has those. */
 enum { ERROR_PERCENT = 25, ERROR_BYTES = 4 };
 
-enum region { REGION_FLASH, REGION_RAM, REGIONS };
+static inline int64_t code_error(int64_t bytes)
+{
+    return bytes / (100 / ERROR_PERCENT) + ERROR_BYTES;
+}
 
-typedef VECTOR(uint32_t) node_numbers;
+enum region { REGION_FLASH, REGION_RAM, REGIONS };
 
 /* A library routine's part of an image. */
 struct library_share {

@@ -6,13 +6,11 @@
 #include "support/map.h"
 #include "target/scanner.h"
 
-typedef VECTOR(uint32_t) node_list;
-
 struct linker {
     struct image *image;
     struct arena *scratch;
     struct map names, types; /* the node that stands for each */
-    node_list waiting;       /* kept, with references still to follow */
+    node_numbers waiting;    /* kept, with references still to follow */
 };
 
 static void list_nodes(struct image *image, const unit_list *units, uint32_t column)
@@ -137,11 +135,11 @@ bool name_matches(struct arena *scratch, const char *pattern, const char *symbol
             pattern_matches(word_of(pattern), (struct word){name, strcspn(name, "(")}));
 }
 
-static node_list nodes_named(struct linker *linker, const char *pattern, bool must_define)
+static node_numbers nodes_named(struct linker *linker, const char *pattern, bool must_define)
 {
     struct image *image = linker->image;
     struct arena *names = arena_new_child(linker->scratch);
-    node_list found = {0};
+    node_numbers found = {0};
     for (uint32_t at = 0; at < image->node_count; at++) {
         const struct node *node = &image->nodes[at];
         if (node->resolved == at &&
@@ -157,7 +155,7 @@ static node_list nodes_named(struct linker *linker, const char *pattern, bool mu
 
 static void give_size(struct linker *linker, const struct given_size *size)
 {
-    node_list found = nodes_named(linker, size->name, false);
+    node_numbers found = nodes_named(linker, size->name, false);
     for (uint32_t i = 0; i < found.count; i++) {
         struct node *node = &linker->image->nodes[found.items[i]];
         int64_t *values = ARENA_ARRAY(linker->image->arena, int64_t, GIVEN_MEASURES);
@@ -170,11 +168,11 @@ static void give_size(struct linker *linker, const struct given_size *size)
 static void name_callees(struct linker *linker, const struct named_callees *named)
 {
     struct image *image = linker->image;
-    node_list callers = nodes_named(linker, named->caller, true);
+    node_numbers callers = nodes_named(linker, named->caller, true);
     for (uint32_t i = 0; i < callers.count; i++)
         image->nodes[callers.items[i]].names_callees = true;
     for (uint32_t name = 0; name < named->callees.count; name++) {
-        node_list callees = nodes_named(linker, named->callees.items[name], false);
+        node_numbers callees = nodes_named(linker, named->callees.items[name], false);
         for (uint32_t i = 0; i < callers.count; i++)
             for (uint32_t k = 0; k < callees.count; k++) {
                 VECTOR_PUSH(image->arena, image->nodes[callers.items[i]].callees, callees.items[k]);
@@ -188,12 +186,12 @@ static void apply_facts(struct linker *linker, const struct image_facts *facts)
     struct image *image = linker->image;
     image->has_entries = facts->entries.count != 0;
     for (uint32_t at = 0; at < facts->entries.count; at++) {
-        node_list found = nodes_named(linker, facts->entries.items[at], true);
+        node_numbers found = nodes_named(linker, facts->entries.items[at], true);
         for (uint32_t i = 0; i < found.count; i++)
             image->nodes[found.items[i]].is_entry = true;
     }
     for (uint32_t at = 0; at < facts->handlers.count; at++) {
-        node_list found = nodes_named(linker, facts->handlers.items[at].name, true);
+        node_numbers found = nodes_named(linker, facts->handlers.items[at].name, true);
         for (uint32_t i = 0; i < found.count; i++) {
             struct node *node = &image->nodes[found.items[i]];
             node->is_handler = node->symbol->kind == SYMBOL_CODE;

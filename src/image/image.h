@@ -12,6 +12,8 @@
 
 #define NO_NODE UINT32_MAX
 
+typedef VECTOR(uint32_t) node_numbers;
+
 enum given_measure { GIVEN_STACK, GIVEN_FLASH, GIVEN_RAM, GIVEN_MEASURES };
 
 /* What the user says of the program. Each name is a symbol or a demangled name, and "*" in it

@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void require(struct member_reader *reader, const char *key, bool present)
+void require_member(struct member_reader *reader, const char *key, bool condition)
 {
-    if (!present && !reader->bad_key)
+    if (!condition && !reader->bad_key)
         reader->bad_key = key;
 }
 
@@ -35,7 +35,7 @@ const char *optional_string(struct member_reader *reader, const json_t *object, 
 
 const char *string_at(struct member_reader *reader, const json_t *object, const char *key)
 {
-    require(reader, key, json_is_string(json_object_get(object, key)));
+    require_member(reader, key, json_is_string(json_object_get(object, key)));
     return optional_string(reader, object, key, "");
 }
 
@@ -43,7 +43,7 @@ int64_t number_at(struct member_reader *reader, const json_t *object, const char
                   int64_t scale)
 {
     const json_t *value = json_object_get(object, key);
-    require(reader, key, json_is_number(value));
+    require_member(reader, key, json_is_number(value));
     if (json_is_integer(value))
         return saturating_multiply(json_integer_value(value), scale);
     return round_to_integer(json_number_value(value) * (double)scale);
@@ -58,7 +58,7 @@ uint32_t optional_count(const json_t *object, const char *key)
 const json_t *array_at(struct member_reader *reader, const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
-    require(reader, key, json_is_array(value));
+    require_member(reader, key, json_is_array(value));
     return value;
 }
 
@@ -66,6 +66,17 @@ int64_t optional_number(struct member_reader *reader, const json_t *object, cons
                         int64_t scale, int64_t otherwise)
 {
     return json_object_get(object, key) ? number_at(reader, object, key, scale) : otherwise;
+}
+
+word_list optional_words(struct member_reader *reader, const json_t *object, const char *key)
+{
+    const json_t *array = json_object_get(object, key);
+    word_list words = {0};
+    for (size_t i = 0; i < json_array_size(array); i++) {
+        const char *text = json_string_value(json_array_get(array, i));
+        VECTOR_PUSH(reader->arena, words, arena_copy_string(reader->arena, text ? text : ""));
+    }
+    return words;
 }
 
 uint64_t optional_digest(const json_t *object, const char *key)

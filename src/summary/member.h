@@ -3,7 +3,7 @@
 #ifndef IRCOST_SUMMARY_MEMBER_H
 #define IRCOST_SUMMARY_MEMBER_H
 
-#include "support/arena.h"
+#include "support/text.h"
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -13,6 +13,8 @@ struct member_reader {
     const char *bad_key;
 };
 
+/* Notes the key as bad, unless the condition holds. */
+void require_member(struct member_reader *reader, const char *key, bool condition);
 const char *string_at(struct member_reader *reader, const json_t *object, const char *key);
 /* Times `scale`, saturating. */
 int64_t number_at(struct member_reader *reader, const json_t *object, const char *key,
@@ -23,6 +25,8 @@ const char *optional_string(struct member_reader *reader, const json_t *object, 
                             const char *otherwise);
 int64_t optional_number(struct member_reader *reader, const json_t *object, const char *key,
                         int64_t scale, int64_t otherwise);
+/* Empty where the key is absent. An item that is no string is "". */
+word_list optional_words(struct member_reader *reader, const json_t *object, const char *key);
 /* Each is 0 where the key is absent. */
 uint32_t optional_count(const json_t *object, const char *key);
 uint64_t optional_digest(const json_t *object, const char *key);

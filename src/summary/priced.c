@@ -26,11 +26,6 @@ const char *loop_name(struct arena *arena, const struct flow *flow, uint32_t loo
 
 enum { LONGEST_TEMPLATE = 200 }; /* that a name quotes */
 
-static bool is_call(enum opcode op)
-{
-    return op == OP_CALL || op == OP_INVOKE || op == OP_CALLBR || opcode_has(op, TRAIT_INTRINSIC);
-}
-
 static void add_type(struct text *out, struct value_type type)
 {
     if (type.kind == SCALAR_NONE)
@@ -42,7 +37,7 @@ static void add_type(struct text *out, struct value_type type)
 const char *operation_name(struct arena *arena, const struct ir_function *function, ir_ref insn)
 {
     enum opcode op = ir_op(function, insn);
-    if (is_call(op)) {
+    if (ir_has_call(op)) {
         ir_ref callee = ir_call(function, insn)->callee;
         const char *template = inline_assembly_of(function, insn).template;
         if (template)
@@ -55,7 +50,7 @@ const char *operation_name(struct arena *arena, const struct ir_function *functi
     struct text name = {.arena = arena};
     text_add(&name, opcode_infos[op].name);
     struct value_type result = ir_value_type(function, insn);
-    if (function->insns[insn].operand_count && op != OP_LOAD && !is_call(op)) {
+    if (function->insns[insn].operand_count && op != OP_LOAD && !ir_has_call(op)) {
         struct value_type first = ir_value_type(function, ir_operands(function, insn)[0]);
         if (!same_type(first, result))
             add_type(&name, first);

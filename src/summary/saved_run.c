@@ -12,13 +12,8 @@ bool is_run_report(const json_t *report)
 
 static word_list words_at(struct member_reader *reader, const json_t *object, const char *key)
 {
-    const json_t *array = array_at(reader, object, key);
-    word_list words = {0};
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        const char *word = json_string_value(json_array_get(array, i));
-        VECTOR_PUSH(reader->arena, words, arena_copy_string(reader->arena, word ? word : ""));
-    }
-    return words;
+    (void)array_at(reader, object, key);
+    return optional_words(reader, object, key);
 }
 
 /* With quotes wherever two lists could otherwise look alike. */
@@ -112,7 +107,6 @@ ircost_status saved_runs_read(struct arena *arena, const json_t *report, saved_r
         }
         VECTOR_PUSH(arena, *runs, run);
     }
-    if (!runs->count && !reader.bad_key)
-        reader.bad_key = "paths";
+    require_member(&reader, "paths", runs->count);
     return members_check(&reader, "run", error);
 }

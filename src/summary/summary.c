@@ -74,17 +74,6 @@ static void read_forecast(struct member_reader *reader, const json_t *object,
             function->hot_loop = &function->loops[i];
 }
 
-static word_list read_words(struct member_reader *reader, const json_t *object, const char *key)
-{
-    const json_t *array = json_object_get(object, key);
-    word_list words = {0};
-    for (size_t i = 0; i < json_array_size(array); i++) {
-        const char *text = json_string_value(json_array_get(array, i));
-        VECTOR_PUSH(reader->arena, words, arena_copy_string(reader->arena, text ? text : ""));
-    }
-    return words;
-}
-
 static const struct cycle_bound *read_bound(struct member_reader *reader, const json_t *object)
 {
     const char *scope = optional_string(reader, object, "worst_basis", NULL);
@@ -93,12 +82,12 @@ static const struct cycle_bound *read_bound(struct member_reader *reader, const 
     struct cycle_bound *bound = ARENA_NEW(reader->arena, struct cycle_bound);
     while (bound->basis < BOUND_OF_MODEL && strcmp(scope, bound_basis_name(bound->basis)) != 0)
         bound->basis++;
-    bound->obstacles = read_words(reader, object, "worst_obstacles");
+    bound->obstacles = optional_words(reader, object, "worst_obstacles");
     if (bound->obstacles.count)
         return bound;
     bound->cycles = number_at(reader, object, "worst_cycles", IRCOST_CYCLE);
     bound->model_cycles = number_at(reader, object, "worst_model_cycles", IRCOST_CYCLE);
-    bound->given = read_words(reader, object, "worst_given");
+    bound->given = optional_words(reader, object, "worst_given");
     return bound;
 }
 

@@ -104,17 +104,11 @@ void unit_write(struct text *out, const struct unit *unit)
     json_end_object(json);
 }
 
-static void reject(struct member_reader *reader, const char *key)
-{
-    reader->bad_key = reader->bad_key ? reader->bad_key : key;
-}
-
 static int64_t size_at(struct member_reader *reader, const json_t *object, const char *key,
                        bool required)
 {
     int64_t bytes = optional_number(reader, object, key, 1, -1);
-    if (bytes < (required ? 0 : -1))
-        reject(reader, key);
+    require_member(reader, key, bytes >= (required ? 0 : -1));
     return bytes;
 }
 
@@ -130,9 +124,9 @@ static void read_references(struct member_reader *reader, const json_t *object,
         for (size_t at = 0; at < json_array_size(lists[kind]); at++) {
             const json_t *item = json_array_get(lists[kind], at);
             json_int_t to = json_is_integer(item) ? json_integer_value(item) : -1;
-            if (to < 0 || to >= symbol_count)
-                reject(reader, reference_keys[kind]);
-            else
+            bool is_symbol = to >= 0 && to < symbol_count;
+            require_member(reader, reference_keys[kind], is_symbol);
+            if (is_symbol)
                 symbol->references[symbol->reference_count++] =
                     (struct reference){(uint32_t)to, kind};
         }
@@ -148,8 +142,7 @@ static struct symbol read_symbol(struct member_reader *reader, const json_t *obj
     while (symbol.kind < SYMBOL_KINDS &&
            (!kind || strcmp(kind, symbol_kind_name(symbol.kind)) != 0))
         symbol.kind++;
-    if (symbol.kind == SYMBOL_KINDS)
-        reject(reader, "kind");
+    require_member(reader, "kind", symbol.kind < SYMBOL_KINDS);
     symbol.bytes = size_at(reader, object, "bytes", symbol.kind <= SYMBOL_BSS);
     symbol.exact_bytes = size_at(reader, object, "exact_bytes", false);
     symbol.stack = size_at(reader, object, "stack", symbol.kind == SYMBOL_CODE);
