@@ -20,8 +20,8 @@ bool is_asm_callee(const struct ir_function *function, ir_ref callee)
 static bool may_run_on(struct arena *scratch, const char *template)
 {
     static const char leaving[] =
-        "b bl blx bx b.* j* call *call tail svc swi bkpt wfi wfe hlt sleep "
-        "rjmp ijmp ebreak int rep*";
+        "b bl blx* bx* b.* j* call *call tail svc* swi bkpt wfi* wfe* hlt sleep "
+        "rjmp *ijmp tbb* tbh* ebreak int rep*";
     static const char idle[] = ".syntax .thumb .option .cfi_* .rept .endr .*align";
     arena_reset(scratch);
     char *text = arena_copy_string(scratch, template);
@@ -32,6 +32,9 @@ static bool may_run_on(struct arena *scratch, const char *template)
         if (*at == '.' ? !list_matches(idle, mnemonic) : list_matches(leaving, mnemonic))
             return true;
         const char *end = at + strcspn(at, "\n;");
+        const char *first = at + mnemonic.length + strspn(at + mnemonic.length, " \t");
+        if (list_has("pc r15", (struct word){first, strcspn(first, ", \t\r\n;")}))
+            return true;
         for (bool in_braces = false; at < end; at++) {
             in_braces = *at == '{' || (in_braces && *at != '}'); /* as in ${0:w} */
             if ((*at == ':' && !in_braces) || (*at == '.' && strchr("+- \n", at[1])) ||
