@@ -40,7 +40,7 @@ static void assert_member(struct range range, uint64_t value)
     assert_true(range.low <= mask_of(range.bits) && range.span <= mask_of(range.bits));
     assert_true(range.span ? range.stride && range.span % range.stride == 0 : !range.stride);
     uint64_t along = (value - range.low) & mask_of(range.bits);
-    assert_true(!along || (along <= range.span && along % range.stride == 0));
+    assert_true(!along || (along <= range.span && along % MAX(range.stride, 1) == 0));
 }
 
 static bool compute(enum opcode op, uint32_t bits, int64_t a, int64_t b, uint64_t *result)

@@ -111,8 +111,10 @@ static void add_libcall(struct program *program, const struct model *model,
 {
     int64_t wrapper[LEANS] = {0};
     uint32_t own = own_function(program, call->symbol);
-    if (own == IR_NONE && call->wraps && (own = own_function(program, call->routine)) != IR_NONE)
-        wrapper[LEAN_HIGH] = WRAPPER_STACK_BYTES;
+    if (own == IR_NONE && call->wraps) {
+        own = own_function(program, call->routine);
+        wrapper[LEAN_HIGH] = own == IR_NONE ? 0 : WRAPPER_STACK_BYTES;
+    }
     struct stack_peak callee = own == IR_NONE ? outside_depth(program, model, call->routine)
                                               : own_depth(program, own, open);
     deepen(depth, &callee, wrapper);
