@@ -69,6 +69,10 @@ def arithmetic(convention: Convention) -> dict[str, str]:
             real, real, f"call {real} @llvm.powi({real} %a, {exponent} %n)")
         for test in PREDICATES:
             found[f"fcmp.{real}.{test}"] = computed(real, "i1", f"fcmp {test} {real} %a, %b")
+        # llc may turn a branch round, and libgcc has a routine for each of these two.
+        equal, unequal = (found[f"fcmp.{real}.{test}"] for test in ("oeq", "une"))
+        both = equal + "\n" + re.sub(r"%([abr])\b", r"%\g<1>2", unequal)
+        found[f"fcmp.{real}.oeq"] = found[f"fcmp.{real}.une"] = both
     casts = [("fpext" if convention.floats.index(a) < convention.floats.index(b) else "fptrunc",
               a, b) for a, b in permutations(convention.floats, 2)]
     for integer, real in product(integers, floats):

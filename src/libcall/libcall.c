@@ -94,11 +94,7 @@ static const char *operation_name(struct arena *arena, const struct ir_function 
 static const char *symbols_of(struct arena *arena, const struct analysis *analysis, ir_ref insn)
 {
     const struct ir_function *function = analysis->function;
-    enum opcode op = ir_op(function, insn);
-    if ((op == OP_BR || op == OP_SELECT || op == OP_ZEXT || op == OP_SEXT) &&
-        ir_op(function, ir_operands(function, insn)[0]) == OP_FCMP)
-        insn = ir_operands(function, insn)[0];
-    else if (ir_is_access(op) && !function->insns[insn].ordering)
+    if (ir_is_access(ir_op(function, insn)) && !function->insns[insn].ordering)
         return NULL;
     const char *triple = *function->module->triple ? function->module->triple
                                                    : analysis->model->target->identity.triple;
@@ -108,23 +104,57 @@ static const char *symbols_of(struct arena *arena, const struct analysis *analys
     return symbols;
 }
 
-libcall_list libcalls_of(struct arena *arena, struct library_sizes *library,
-                         const struct analysis *analysis, ir_ref insn)
+struct lister {
+    struct arena *arena;
+    struct library_sizes *library;
+    const struct analysis *analysis;
+    libcall_list calls;
+};
+
+static void add_calls(struct lister *lister, ir_ref insn)
 {
+    struct arena *arena = lister->arena;
+    const struct analysis *analysis = lister->analysis;
     const char *routine = routine_name(arena, analysis->function, insn);
     const char *symbols = symbols_of(arena, analysis, insn);
     bool is_copy = ir_is_memory_intrinsic(ir_op(analysis->function, insn));
-    bool is_known = is_copy || library_size(library, analysis->model, routine).flash >= 0;
-    libcall_list calls = {0};
+    bool is_known = is_copy || library_size(lister->library, analysis->model, routine).flash >= 0;
     if (!symbols)
-        VECTOR_PUSH(arena, calls, (struct libcall){routine, routine, false});
+        VECTOR_PUSH(arena, lister->calls, (struct libcall){routine, routine, false});
     for (struct word word; symbols && list_next(&symbols, &word);) {
         const char *symbol = arena_copy_text(arena, word.chars, word.length);
-        VECTOR_PUSH(arena, calls,
+        VECTOR_PUSH(arena, lister->calls,
                     (struct libcall){symbol, is_known ? routine : symbol,
                                      is_copy && strcmp(symbol, routine) != 0});
     }
-    return calls;
+}
+
+/* What takes a condition calls only for the comparisons of floats that are folded into it. */
+static void add_comparisons(struct lister *lister, ir_ref insn, unsigned depth)
+{
+    enum { DEEPEST = 5 };
+    const struct ir_function *function = lister->analysis->function;
+    enum opcode op = ir_op(function, insn);
+    if (op == OP_FCMP && depth)
+        add_calls(lister, insn);
+    bool takes_conditions = op == OP_BR || op == OP_SELECT || op == OP_ZEXT || op == OP_SEXT ||
+                            op == OP_AND || op == OP_OR || op == OP_XOR;
+    for (uint32_t at = 0;
+         takes_conditions && depth < DEEPEST && at < function->insns[insn].operand_count; at++) {
+        ir_ref operand = ir_operands(function, insn)[at];
+        if (ir_value_type(function, operand).bits == 1)
+            add_comparisons(lister, operand, depth + 1);
+    }
+}
+
+libcall_list libcalls_of(struct arena *arena, struct library_sizes *library,
+                         const struct analysis *analysis, ir_ref insn)
+{
+    struct lister lister = {arena, library, analysis, {0}};
+    add_comparisons(&lister, insn, 0);
+    if (!lister.calls.count)
+        add_calls(&lister, insn);
+    return lister.calls;
 }
 
 bool checks_its_stack(const struct analysis *analysis)
