@@ -91,7 +91,8 @@ def build_unit(unit: Unit, platform: Platform, folder: Path) -> str:
     root = files_of(unit) if unit.package else folder
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        (scratch / "config.h").write_text(unit.config)
+        for header in unit.config_names:
+            (scratch / header).write_text(unit.config)
         sources = [path for pattern in unit.sources for path in sorted(root.glob(pattern))]
         for number, text in enumerate(unit.texts):
             sources.append(scratch / f"{unit.name}-{number}")

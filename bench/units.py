@@ -18,6 +18,7 @@ class Unit:
     flags: tuple[str, ...] = ()
     language: str = "c"
     config: str = ""  # the config.h that a configure script would have made
+    config_names: tuple[str, ...] = field(default=("config.h",), repr=False)  # or so called
     archive: tuple[str, ...] = ()
     needs: tuple[str, ...] = field(default=(), repr=False)  # packages unpacked beside its own
     upstream: bool = field(default=False, repr=False)  # `package` is a source package
@@ -359,6 +360,29 @@ UNITS = [
     Unit("liblinear", "fit", "liblinear", ("linear.cpp", "tron.cpp"), language="c++",
          upstream=True),
     Unit("tinyxml2", "fit", "tinyxml2", ("tinyxml2.cpp",), language="c++", upstream=True),
+    Unit("faad", "fit", "faad2",
+         each("libfaad", "filtbank lt_predict mdct ms output pns sbr_e_nf sbr_fbt sbr_qmf tns"),
+         flags=(*LENIENT, "-Iinclude", "-DSTDC_HEADERS", "-DHAVE_MEMCPY", "-include", "config.h"),
+         config=STANDARD_HEADERS, upstream=True),
+    Unit("lame", "fit", "lame", each("libmp3lame", "fft gain_analysis quantize_pvt takehiro util"),
+         flags=(*LENIENT, "-Iinclude", "-DHAVE_CONFIG_H", "-DSTDC_HEADERS",
+                "-Dieee754_float32_t=float"), config=STANDARD_HEADERS, upstream=True),
+    Unit("libde265", "fit", "libde265", ("libde265/fallback-dct.cc", "libde265/fallback-motion.cc"),
+         language="c++", flags=("-I.", "-Ilibde265", "-DHAVE_ALLOCA_H"), upstream=True),
+    Unit("libyuv", "fit", "libyuv", ("source/row_common.cc", "source/rotate_common.cc",
+                                     "source/scale_common.cc"),
+         language="c++", flags=("-Iinclude", "-DLIBYUV_DISABLE_NEON", "-DLIBYUV_DISABLE_X86"),
+         upstream=True),
+    Unit("leptonica", "fit", "leptonlib",
+         each("src", "binexpand binreduce convolve edge graymorph pixarith rank scale2"),
+         flags=(*LENIENT, "-Isrc"), config="#define L_LITTLE_ENDIAN",
+         config_names=("endianness.h",), upstream=True),
+    Unit("openjpeg", "fit", "openjpeg2", each("src/lib/openjp2", "dwt invert mct sparse_array"),
+         flags=LENIENT, config="#define OPJ_HAVE_STDINT_H\n#define OPJ_HAVE_INTTYPES_H\n",
+         config_names=("opj_config.h", "opj_config_private.h"), upstream=True),
+    Unit("speexdsp", "fit", "speexdsp", each("libspeexdsp", "filterbank mdf preprocess resample"),
+         flags=(*LENIENT, "-Iinclude", "-DFIXED_POINT", "-include", "config.h"),
+         config=SPEEX_CONFIG, upstream=True),
 
     Unit("webp", "held-out", "golang-github-bep-gowebp-dev",
          each(f"{WEBP}/src/dsp", "alpha_processing enc filters lossless_enc rescaler ssim")
