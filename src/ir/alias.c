@@ -120,3 +120,20 @@ bool may_alias(const struct memory_location *a, const struct memory_location *b)
         return true;
     return a->origin == b->origin ? locations_overlap(a, b) : may_share_object(a, b);
 }
+
+static bool may_have_escaped(const struct ir_function *function,
+                             const struct memory_location *local, struct memory_location other)
+{
+    if (local->object_kind != OBJECT_LOCAL || other.object_kind != OBJECT_POINTEE ||
+        ir_op(function, other.object) == OP_ARGUMENT)
+        return false;
+    other.object_kind = OBJECT_UNKNOWN;
+    return may_alias(local, &other);
+}
+
+bool may_alias_late(const struct ir_function *function, const struct memory_location *a,
+                    const struct memory_location *b)
+{
+    return may_alias(a, b) || may_have_escaped(function, a, *b) ||
+           may_have_escaped(function, b, *a);
+}

@@ -41,5 +41,8 @@ bool locations_overlap(const struct memory_location *a, const struct memory_loca
 bool may_share_object(const struct memory_location *a, const struct memory_location *b);
 /* Within one iteration. */
 bool may_alias(const struct memory_location *a, const struct memory_location *b);
+/* The same in the back end, which does not know that a local's address has stayed out of memory. */
+bool may_alias_late(const struct ir_function *function, const struct memory_location *a,
+                    const struct memory_location *b);
 
 #endif

@@ -291,3 +291,16 @@ struct affine address_form(const struct recurrences *recurrences, ir_ref access)
     affine_expand(function, &form);
     return form;
 }
+
+void recurrences_forget(struct recurrences *recurrences, ir_ref phi)
+{
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < recurrences->found.count; at++) {
+        const struct recurrence *found = &recurrences->found.items[at];
+        bool stays = found->phi != phi;
+        recurrences->places[found->value] = stays ? count + 1 : 0;
+        if (stays)
+            recurrences->found.items[count++] = *found;
+    }
+    recurrences->found.count = count;
+}

@@ -78,6 +78,8 @@ struct recurrences {
 struct recurrences recurrences_new(struct arena *arena, const struct flow *flow, uint64_t widths);
 /* Replaces what was found before. */
 void recurrences_find(struct recurrences *recurrences, uint32_t loop);
+/* Drops a phi, and all that follows from it. */
+void recurrences_forget(struct recurrences *recurrences, ir_ref phi);
 
 static inline const struct recurrence *recurrence_of(const struct recurrences *recurrences,
                                                      ir_ref value)

@@ -134,8 +134,7 @@ static enum cost_rule cover_open(struct lowering *lowering, ir_ref insn)
     default:
         if ((node->what == OP_OR && cover_byte_loads(lowering, insn)) ||
             (node->what == OP_ADD && cover_constant_sum(lowering, insn)) ||
-            (node->what == OP_MUL &&
-             (cover_half_product(lowering, insn) || cover_scaled_product(lowering, insn))))
+            (node->what == OP_MUL && cover_half_product(lowering, insn)))
             return RULE_PATTERN;
         if (is_shorter_as_sum(lowering, insn))
             lowering->nodes[insn].what = OP_ADD;

@@ -67,7 +67,6 @@ bool cover_wide_arithmetic(struct lowering *lowering, ir_ref insn);
 bool cover_constant_sum(struct lowering *lowering, ir_ref add);
 bool cover_folded_lanes(struct lowering *lowering, ir_ref insn);
 bool cover_double_word(struct lowering *lowering, ir_ref insn);
-bool cover_scaled_product(struct lowering *lowering, ir_ref mul);
 bool cover_select_on_flags(struct lowering *lowering, ir_ref select, ir_ref condition);
 bool cover_half_product(struct lowering *lowering, ir_ref insn);
 bool cover_library_call(struct lowering *lowering, ir_ref call);

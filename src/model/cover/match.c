@@ -3,6 +3,7 @@
  * operation with several users may if the pattern is still one instruction. */
 #include "model/cover/match.h"
 
+#include "model/lower/extension.h"
 #include "model/price/legalize.h"
 #include "model/price/pattern_table.h"
 
@@ -52,8 +53,15 @@ static bool match_value(struct matcher *matcher, const struct shape_node *want, 
     const struct lowering *lowering = matcher->lowering;
     const struct node *user = &lowering->nodes[place.user];
     struct match_value *slot = &matcher->match->values[want->code];
-    if (want->marked && !bind_type(matcher, want, result_type(lowering, value)))
-        return false;
+    if (want->marked) {
+        struct value_type type = result_type(lowering, value);
+        if (type.lanes && (user->what == OP_ZEXT || user->what == OP_SEXT) &&
+            !is_term(lowering, value) && 4U * type.bits == user->type.bits &&
+            is_widened_by_load(lowering, value, 2U * type.bits))
+            type = with_lane_bits(type, 2U * type.bits);
+        if (!bind_type(matcher, want, type))
+            return false;
+    }
     if (matcher->now.bound_values >> want->code & 1)
         return slot->value == value;
     matcher->now.bound_values |= (uint8_t)(1U << want->code);
@@ -129,7 +137,8 @@ static bool may_fold(struct matcher *matcher, ir_ref value, bool sole, struct pl
         return sole && beside && place->may_load &&
                ir_is_ordinary(&lowering->function->insns[value]) &&
                node->calls_before == matcher->root->calls_before &&
-               (!node->address || node->address->mode.update == UPDATE_NONE);
+               (!node->address || node->address->mode.update == UPDATE_NONE ||
+                matcher->root->type.lanes);
     if ((node->what == OP_ZEXT || node->what == OP_SEXT) && !node->type.lanes &&
         is_loaded(lowering, node->operands[0]))
         return false; /* the load extends for nothing */

@@ -433,6 +433,8 @@ static void charge_step(struct rewriter *rewriter, ir_ref owner, uint32_t reg)
         add_input(lowering, owner, kept->phi, 0);
         return;
     }
+    if (kept->last_site != IR_NONE)
+        lowering->nodes[rewriter->problem->sites.items[kept->last_site].user].steps_after++;
     ir_ref step = form->step.value;
     if (step == IR_NONE) {
         step = new_constant_term(lowering, type, form->step.times);
@@ -538,6 +540,36 @@ static void rewrite_loop(struct lowering *lowering, struct arena *arena,
     apply_solution(&rewriter);
 }
 
+/* Whether an unrolled loop adds a stride that is not constant to a pointer several times over. */
+static bool is_stride_chain(const struct recurrences *recurrences, const struct recurrence *phi)
+{
+    enum { SHORTEST_CHAIN = 3 };
+    const struct ir_function *function = recurrences->flow->function;
+    if (phi->form.step.value == IR_NONE)
+        return false;
+    ir_ref link = loop_phi_input(recurrences->flow, recurrences->loop, phi->value, true);
+    uint32_t length = 0;
+    for (; length < SHORTEST_CHAIN && recurrence_of(recurrences, link) &&
+           ir_op(function, link) == OP_GEP;
+         length++)
+        link = ir_operands(function, link)[0];
+    return length == SHORTEST_CHAIN;
+}
+
+/* The back end keeps such a chain as it is written, which spares a register for each multiple. */
+static void leave_stride_chains(struct recurrences *recurrences)
+{
+    for (uint32_t at = 0; at < recurrences->found.count;) {
+        const struct recurrence *found = &recurrences->found.items[at];
+        if (found->value != found->phi)
+            break;
+        if (is_stride_chain(recurrences, found))
+            recurrences_forget(recurrences, found->phi);
+        else
+            at++;
+    }
+}
+
 void rewrite_induction(struct lowering *lowering)
 {
     const struct flow *flow = lowering->flow;
@@ -550,6 +582,7 @@ void rewrite_induction(struct lowering *lowering)
         if (!flow_is_innermost(flow, loop))
             continue;
         recurrences_find(&recurrences, loop);
+        leave_stride_chains(&recurrences);
         rewrite_loop(lowering, scratch, &recurrences);
         arena_reset(scratch);
     }

@@ -282,3 +282,15 @@ void spare_extensions(struct lowering *lowering, ir_ref insn)
                         NULL, 0);
     }
 }
+
+bool is_widened_by_load(const struct lowering *lowering, ir_ref value, uint32_t bits)
+{
+    if (ir_op(lowering->function, value) != OP_LOAD)
+        return false;
+    const struct model *model = lowering->model;
+    struct value_type type = lowering->nodes[value].type;
+    const struct row *plain = model_row(model, OP_LOAD, type, NO_TYPE);
+    const struct row *wide = model_shape_row(model, model->named_shapes[NAMED_ZEXT_LOAD],
+                                             with_lane_bits(type, bits), type, NULL, SIZE_NORMAL);
+    return plain && wide && plain->size.insns > 1 && wide->size.insns == plain->size.insns;
+}

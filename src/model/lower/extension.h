@@ -18,6 +18,9 @@ void infer_extension(struct lowering *lowering, ir_ref insn);
 /* Whether `value` has one of these extensions to `bits` at no cost. A load takes the job on. */
 bool extends_freely(struct lowering *lowering, ir_ref value, unsigned extensions, uint32_t bits);
 
+/* Whether it is a load of a short vector, which arrives extended in lanes of `bits`. */
+bool is_widened_by_load(const struct lowering *lowering, ir_ref value, uint32_t bits);
+
 /* Extending a value that is not yet extended. */
 struct quote price_extension(const struct model *model, operation what, struct value_type to,
                              struct value_type from);

@@ -50,6 +50,8 @@ struct node {
     uint8_t reads_extended;  /* what its operation needs of its operands' unused bits */
     uint8_t loaded_extended; /* of a load: the extension that its users have left to it... */
     uint8_t loaded_bits;     /* ...and to what width */
+    uint8_t update_uops;     /* that stepping its address adds to its rows, which had none */
+    uint8_t steps_after;     /* registers of its loop that may step once it has read them */
     uint16_t copies;         /* of an unrolled vector operation, one for each lane; else 0 */
     struct value_type type;  /* the T that it is priced by; of one lane if it is unrolled */
     const ir_ref *operands;
@@ -117,9 +119,10 @@ struct shared_use {
 struct plain_access {
     ir_ref insn;
     struct address address;
-    const struct row *row; /* NULL once charged */
-    uint32_t joined_bits;  /* of the wider access that it has become the end of; else 0 */
-    int32_t extra_bytes;   /* that its address adds to the row */
+    const struct row *row;       /* NULL once charged */
+    struct plain_access *before; /* in a run of narrow neighbours that it ends; or NULL */
+    uint32_t run_bits;           /* of that run, less its own */
+    int32_t extra_bytes;         /* that its address adds to the row */
     bool stores_constant;
 };
 

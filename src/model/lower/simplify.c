@@ -229,7 +229,9 @@ static void find_common_subexpression(struct lowering *lowering, ir_ref insn)
     enum { MOST_USERS = 12 };
     struct node *node = &lowering->nodes[insn];
     bool arithmetic = node->what >= OP_ADD && node->what <= OP_FREM;
-    if (!(arithmetic || node->what == OP_ZEXT || node->what == OP_SEXT) ||
+    bool loads = node->what == OP_LOAD && node->type.lanes &&
+                 ir_is_ordinary(&lowering->function->insns[insn]);
+    if (!(arithmetic || loads || node->what == OP_ZEXT || node->what == OP_SEXT) ||
         ir_is_constant(node->operands[0]))
         return;
     const ir_ref *users = flow_users(lowering->flow, node->operands[0]);
@@ -239,6 +241,7 @@ static void find_common_subexpression(struct lowering *lowering, ir_ref insn)
         if (twin->what == node->what && twin->block == node->block && twin->same_as == IR_NONE &&
             lowering->function->insns[users[i]].type == lowering->function->insns[insn].type &&
             twin->operands[0] == node->operands[0] &&
+            (!loads || twin->writes_before == node->writes_before) &&
             twin->operands[twin->operand_count - 1] == node->operands[node->operand_count - 1]) {
             node->same_as = users[i];
             return;

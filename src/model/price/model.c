@@ -132,6 +132,9 @@ static struct value_type moded_type(const struct model *model, enum access acces
     if (model_address_row(model, access, offset, ALIGNED_OFFSET, type))
         return type;
     uint64_t bits = total_bits(type);
+    if (type.lanes && bits == 32 && legalize_type(model, type).registers == REGISTER_VECTOR &&
+        model_address_row(model, access, offset, ALIGNED_OFFSET, float_type(32)))
+        return float_type(32);
     if (bits <= model->widest_integer)
         return integer_type(MAX(round_up_to_pow2((uint32_t)bits), 8U));
     return legalize_type(model, type).part;

@@ -5,6 +5,7 @@
 
 #include "ir/intrinsic.h"
 #include "ir/recurrence.h"
+#include "model/price/legalize.h"
 
 /* Stores of one origin that a load is compared with. */
 enum { MOST_STORES_SEARCHED = 64 };
@@ -246,6 +247,34 @@ static bool reassociates(const struct body *body, const struct item *item, const
     return true;
 }
 
+/* Where lanes are loaded only into a register that has others, even the first lane of a short
+ * vector waits for what the last iteration left there: the end of what was then made in place. */
+static void add_merge_wait(struct body *body, uint32_t number)
+{
+    enum { LONGEST_REUSE = 32 };
+    const struct lowering *lowering = body->lowering;
+    const struct item *item = &body->items.items[number];
+    const struct node *node = &lowering->nodes[item->insn];
+    if (node->what != IDIOM_OPERATION(IDIOM_VECTOR_FIRST) ||
+        !target_tends(lowering->model->target, TENDENCY_BARE_LANE_ADDRESS) ||
+        legalize_type(lowering->model, node->type).action != LEGALIZE_WIDEN)
+        return;
+    ir_ref last = item->insn, at = last;
+    for (uint32_t step = 0; step < LONGEST_REUSE && flow_user_count(lowering->flow, at) == 1;
+         step++) {
+        at = flow_users(lowering->flow, at)[0];
+        if (lowering->nodes[at].block != item->block || at < last ||
+            !ir_value_type(lowering->function, at).lanes)
+            break;
+        if (item_of(body, at) && flow_user_count(lowering->flow, at) == 1)
+            last = at;
+    }
+    add_wait(body, number, last,
+             (struct wait){.latency = (uint32_t)lowering->analysis->insns[item->insn].cost.latency,
+                           .distance = 1,
+                           .share = FLOW_CERTAIN});
+}
+
 static void add_waits(struct body *body, const struct stores *stores, uint32_t number)
 {
     const struct analysis *analysis = body->lowering->analysis;
@@ -264,6 +293,8 @@ static void add_waits(struct body *body, const struct stores *stores, uint32_t n
     }
     if (item->load != IR_NONE && stores->last.count)
         add_store_wait(body, stores, number);
+    if (item->load != IR_NONE)
+        add_merge_wait(body, number);
     item->wait_count = body->waits.count - item->first_wait;
 }
 

@@ -12,7 +12,7 @@ enum { SETTLING_ITERATIONS = 4 };
 enum { MOST_CYCLES_WEIGHED = 64 };
 
 struct timing {
-    int64_t done;
+    int64_t done, done_before; /* in this iteration, and in the last */
     const struct wait *holder; /* or NULL */
     uint32_t walk;             /* the first that came by, from 1 */
 };
@@ -30,11 +30,14 @@ static void time_without_port_limits(const struct body *body, struct timing *tim
         struct timing timing = {0};
         for (uint32_t at = 0; at < item->wait_count; at++) {
             const struct wait *wait = &body->waits.items[item->first_wait + at];
-            int64_t done = timings[wait->item].done +
-                           (wait->distance > 1 ? wait->latency / wait->distance : wait->latency);
+            const struct timing *source = &timings[wait->item];
+            int64_t done =
+                (wait->distance && wait->item < number ? source->done_before : source->done) +
+                (wait->distance > 1 ? wait->latency / wait->distance : wait->latency);
             if (!timing.holder || done > timing.done)
                 timing = (struct timing){.done = done, .holder = wait};
         }
+        timing.done_before = timings[number].done;
         timings[number] = timing;
     }
 }

@@ -218,23 +218,10 @@ static void follow_readers(struct core *core, uint32_t item, uint32_t block_star
     }
 }
 
-/* The scheduler does not know that a local's address has stayed out of memory. */
-static bool may_have_escaped(const struct core *core, const struct memory_location *local,
-                             struct memory_location other)
-{
-    if (local->object_kind != OBJECT_LOCAL || other.object_kind != OBJECT_POINTEE ||
-        ir_op(core->body->lowering->function, other.object) == OP_ARGUMENT)
-        return false;
-    other.object_kind = OBJECT_UNKNOWN;
-    return may_alias(local, &other);
-}
-
 static bool must_keep_order(const struct core *core, const struct item *a, const struct item *b)
 {
-    const struct memory_location *first = &a->span.location, *second = &b->span.location;
     return ((a->writes && (b->reads || b->writes)) || (b->writes && a->reads)) &&
-           (may_alias(first, second) || may_have_escaped(core, first, *second) ||
-            may_have_escaped(core, second, *first));
+           may_alias_late(core->body->lowering->function, &a->span.location, &b->span.location);
 }
 
 static void add_ordering_edges(struct core *core, uint32_t item, uint32_t block_start)

@@ -1,64 +1,69 @@
 /* The micro-ops of one instruction enter the core in one cycle, or fill whole cycles, so slots can
- * go unused. How many do depends on the order. The back end's scheduler knows the width, and fills
- * a gap with a counter's step, for which nothing in the iteration waits. */
+ * go unused. How many do depends on the order, so a short loop of one block is first sorted as the
+ * back end's scheduler would. That knows the width, and fills a cycle with whatever fits. */
 #include "model/schedule/body.h"
 
-enum { MOST_REORDERED = 32 }; /* groups; in a longer loop a few more or less matter little */
+enum { MOST_SORTED = 48 }; /* groups; in a longer loop a few gaps more or less matter little */
 
 /* Micro-ops that enter together, or a run of instructions of one each. */
 struct group {
     uint32_t uops;
     uint32_t share; /* of the iterations */
+    uint32_t item;
     bool together;
-    bool floats; /* it can go anywhere in the loop */
 };
 
 struct stream {
     struct arena *arena;
+    const struct body *body;
     uint32_t width;
     bool has_gaps; /* some micro-ops enter together */
     VECTOR(struct group) groups;
 };
 
-static void add_singles(struct stream *stream, int64_t count, uint32_t share, bool floats)
+/* `group` has the item and its share. */
+static void add_singles(struct stream *stream, struct group group, int64_t count)
 {
     enum { MOST_APART = 4 };
-    uint32_t each = count <= MOST_APART ? 1 : (uint32_t)MIN(count, INT32_MAX);
-    for (int64_t left = MIN(count, INT32_MAX); left > 0; left -= each)
-        VECTOR_PUSH(stream->arena, stream->groups, (struct group){each, share, false, floats});
+    group.uops = count <= MOST_APART ? 1 : (uint32_t)MIN(count, INT32_MAX);
+    for (int64_t left = MIN(count, INT32_MAX); left > 0; left -= group.uops)
+        VECTOR_PUSH(stream->arena, stream->groups, group);
 }
 
-static void add_charge(struct stream *stream, const struct charge *charge, uint32_t share,
-                       bool floats)
+static void add_charge(struct stream *stream, struct group group, const struct charge *charge,
+                       uint32_t more_uops)
 {
     enum { MOST_FOLLOWED = 16 };
     const struct row *row = charge->row;
     uint32_t insns = MAX(row->size.insns, 1U);
     uint32_t uops = row->uops ? row->uops : row->size.insns;
-    if (uops <= insns || (uint64_t)insns * charge->times > MOST_FOLLOWED) {
-        add_singles(stream, (int64_t)uops * charge->times, share, floats);
+    if (uops + more_uops <= insns || (uint64_t)insns * charge->times > MOST_FOLLOWED) {
+        add_singles(stream, group, (int64_t)uops * charge->times + more_uops);
         return;
     }
-    stream->has_gaps = true;
-    for (uint32_t at = 0; at < insns * charge->times; at++)
-        VECTOR_PUSH(stream->arena, stream->groups,
-                    (struct group){(uops + insns - 1 - at % insns) / insns, share, true, false});
+    stream->has_gaps = group.together = true;
+    for (uint32_t at = 0; at < insns * charge->times; at++) {
+        group.uops = (uops + insns - 1 - at % insns) / insns + (at ? 0 : more_uops);
+        VECTOR_PUSH(stream->arena, stream->groups, group);
+    }
 }
 
-static void add_item(struct stream *stream, const struct analysis *analysis,
-                     const struct item *item)
+static void add_item(struct stream *stream, uint32_t number)
 {
+    const struct lowering *lowering = stream->body->lowering;
+    const struct analysis *analysis = lowering->analysis;
+    const struct item *item = &stream->body->items.items[number];
     const struct insn_cost *cost = &analysis->insns[item->insn];
-    uint32_t share = analysis->flow->blocks[item->block].share;
-    bool floats = cost->rule == RULE_INDUCTION || ir_op(analysis->function, item->insn) == OP_BR;
+    struct group group = {.share = analysis->flow->blocks[item->block].share, .item = number};
     int64_t unlisted = cost->cost.insns;
-    add_singles(stream, item->copy != NULL, share, false);
+    add_singles(stream, group, item->copy != NULL);
     for (uint32_t at = cost->first_charge; at != IR_NONE; at = analysis->charges.items[at].next) {
         const struct charge *charge = &analysis->charges.items[at];
-        add_charge(stream, charge, share, floats);
+        add_charge(stream, group, charge,
+                   at == cost->first_charge ? lowering->nodes[item->insn].update_uops : 0);
         unlisted -= (int64_t)charge->row->size.insns * charge->times;
     }
-    add_singles(stream, unlisted, share, false);
+    add_singles(stream, group, unlisted);
 }
 
 /* In FLOW_CERTAINths of a slot. `taken` are those of the current cycle. */
@@ -95,37 +100,124 @@ static int64_t steady_slots(const struct stream *stream)
     return totals[MOST_ITERATIONS] / MOST_ITERATIONS;
 }
 
-/* Tries the first step in each earlier place, and returns the fewest slots. */
-static int64_t fill_gap(struct stream *stream, int64_t slots)
+/* A group, or an item's result, while the block is sorted. */
+struct place {
+    uint64_t after; /* the groups that it follows, as bits */
+    int64_t time;   /* from the start of the iteration, if nothing else held it up */
+};
+
+struct linker {
+    struct place *groups, *results;
+    uint64_t reads, writes;
+    struct place readers[MOST_SORTED]; /* the last of each register that has yet to step */
+    uint32_t reader_count;
+};
+
+/* Accesses keep their order where one is a store. */
+static struct place start_of(const struct body *body, const struct linker *linker,
+                             const struct item *item)
 {
-    struct group *groups = stream->groups.items;
-    uint32_t at = 0;
-    while (at + 2 < stream->groups.count && !groups[at].floats)
-        at++;
-    for (; at && groups[at].floats; at--) {
-        struct group passed = groups[at - 1];
-        groups[at - 1] = groups[at];
-        groups[at] = passed;
-        if (passed.together) {
-            int64_t tried = steady_slots(stream);
-            slots = MIN(slots, tried);
+    struct place start = {.after = (item->reads || item->writes ? linker->writes : 0) |
+                                   (item->writes ? linker->reads : 0)};
+    for (uint32_t at = 0; at < item->wait_count; at++) {
+        const struct wait *wait = &body->waits.items[item->first_wait + at];
+        if (!wait->distance) {
+            start.after |= linker->results[wait->item].after;
+            start.time = MAX(start.time, linker->results[wait->item].time);
         }
     }
-    return slots;
+    return start;
+}
+
+static void note_reader(struct linker *linker, const struct node *node, struct place place)
+{
+    for (uint32_t left = node->steps_after; left && linker->reader_count < MOST_SORTED; left--)
+        linker->readers[linker->reader_count++] = place;
+}
+
+/* A step waits only for the last reader of its register. */
+static const struct place *link_groups(const struct stream *stream)
+{
+    const struct body *body = stream->body;
+    const struct lowering *lowering = body->lowering;
+    struct linker linker = {
+        .groups = ARENA_RAW_ARRAY(stream->arena, struct place, stream->groups.count),
+        .results = ARENA_RAW_ARRAY(stream->arena, struct place, body->items.count)};
+    for (uint32_t number = 0, at = 0; number < body->items.count; number++) {
+        const struct item *item = &body->items.items[number];
+        const struct insn_cost *cost = &lowering->analysis->insns[item->insn];
+        struct place place = start_of(body, &linker, item);
+        for (; at < stream->groups.count && stream->groups.items[at].item == number; at++) {
+            if (cost->rule == RULE_INDUCTION)
+                place =
+                    linker.reader_count ? linker.readers[--linker.reader_count] : (struct place){0};
+            linker.groups[at] = place;
+            place.after |= UINT64_C(1) << at;
+        }
+        linker.reads |= item->reads ? place.after : 0;
+        linker.writes |= item->writes ? place.after : 0;
+        note_reader(&linker, &lowering->nodes[item->insn], place);
+        if (item->load != IR_NONE && item->load != item->insn)
+            note_reader(&linker, &lowering->nodes[item->load], place);
+        place.time = saturating_add(place.time, cost->cost.latency);
+        linker.results[number] = place;
+    }
+    return linker.groups;
+}
+
+/* Of the groups in `left` that can go next and fit the cycle, the first whose operands are there
+ * by `now`, or else soonest. IR_NONE if none fits. */
+static uint32_t choose_group(const struct stream *stream, const struct place *places, uint64_t left,
+                             uint32_t taken, int64_t now)
+{
+    uint32_t best = IR_NONE;
+    for (uint64_t rest = left; rest && (best == IR_NONE || places[best].time > now);
+         rest &= rest - 1) {
+        uint32_t at = (uint32_t)__builtin_ctzll(rest);
+        if (!(places[at].after & left) &&
+            (!taken || (uint64_t)taken + stream->groups.items[at].uops <= stream->width) &&
+            (best == IR_NONE || places[at].time < places[best].time))
+            best = at;
+    }
+    return best;
+}
+
+/* The branch stays last. */
+static void sort_groups(struct stream *stream)
+{
+    const struct place *places = link_groups(stream);
+    struct group *sorted = ARENA_RAW_ARRAY(stream->arena, struct group, stream->groups.count);
+    uint32_t last = stream->groups.count - 1, count = 0;
+    int64_t slots = 0, latest = 0;
+    for (uint64_t left = (UINT64_C(1) << last) - 1; left;) {
+        uint32_t taken = (uint32_t)(slots % stream->width);
+        latest = MAX(latest, slots / stream->width * IRCOST_CYCLE);
+        uint32_t next = choose_group(stream, places, left, taken, latest);
+        if (next == IR_NONE) {
+            slots += stream->width - taken;
+            continue;
+        }
+        sorted[count++] = stream->groups.items[next];
+        left &= ~(UINT64_C(1) << next);
+        slots += stream->groups.items[next].uops;
+        latest = MAX(latest, places[next].time);
+    }
+    sorted[last] = stream->groups.items[last];
+    stream->groups.items = sorted;
 }
 
 int64_t issue_time(const struct body *body, struct arena *scratch, int64_t extra)
 {
     const struct lowering *lowering = body->lowering;
-    struct stream stream = {.arena = scratch,
-                            .width = MAX(lowering->model->target->issue_width, 1U)};
+    struct stream stream = {
+        .arena = scratch, .body = body, .width = MAX(lowering->model->target->issue_width, 1U)};
     VECTOR_EXPECT(scratch, stream.groups, 2 * body->items.count);
     for (uint32_t number = 0; number < body->items.count; number++)
-        add_item(&stream, lowering->analysis, &body->items.items[number]);
-    int64_t slots = steady_slots(&stream);
-    if (stream.has_gaps && stream.groups.count <= MOST_REORDERED &&
+        add_item(&stream, number);
+    if (stream.has_gaps && stream.groups.count > 1 && stream.groups.count <= MOST_SORTED &&
         lowering->flow->loops[body->loop].block_count == 1)
-        slots = fill_gap(&stream, slots);
+        sort_groups(&stream);
+    int64_t slots = steady_slots(&stream);
     int64_t time = saturating_add(saturating_multiply(slots, IRCOST_CYCLE) / FLOW_CERTAIN, extra);
     return MAX(time, 0) / stream.width;
 }

@@ -103,7 +103,9 @@ static const struct row *access_row(const struct induction_problem *problem,
     enum access access = ir_op(function, site->user) == OP_LOAD ? ACCESS_LOAD : ACCESS_STORE;
     if (!site_is_plain(function, site) && mode.update)
         return NULL;
-    if (!model_address_row(problem->model, access, (struct address_mode){0}, 0, type))
+    if (type.lanes)
+        type = model_access_rows(problem->model, access, type).moded_type;
+    else if (!model_address_row(problem->model, access, (struct address_mode){0}, 0, type))
         type = legalize_type(problem->model, type).part;
     const struct row *row = model_address_row(problem->model, access, mode, offset, type);
     uint8_t assumed = problem->policy.assumed_modes;

@@ -94,3 +94,18 @@ loop:
 exit:
   ret void
 }
+
+; The remainder waits for the last one, its divisor, and not only for the one before that.
+; EXPECT neoverse-n1 common_divisor cycles=14.03 bound=chain
+define i32 @common_divisor(i32 %first, i32 %second) {
+entry:
+  br label %loop
+loop:
+  %b = phi i32 [%second, %entry], [%rest, %loop]
+  %a = phi i32 [%first, %entry], [%b, %loop]
+  %rest = srem i32 %a, %b
+  %done = icmp eq i32 %rest, 0
+  br i1 %done, label %exit, label %loop
+exit:
+  ret i32 %b
+}

@@ -456,6 +456,46 @@ static void share_offset_register(struct lowering *lowering, ir_ref owner,
         add_input(lowering, owner, new_constant_term(lowering, model->word, 0), 0);
 }
 
+/* Whether the row is one instruction that moves a single lane, or records. */
+static bool moves_lanes(const struct model *model, const struct row *row)
+{
+    if (!row || row->size.insns != 1 || row->shape == NO_SHAPE || row->type.scalable)
+        return false;
+    operation what = shape_operation(model->target->shapes[row->shape].nodes);
+    if (row->shape == model->named_shapes[NAMED_STORE_LANE])
+        return !guard_admits(&row->guard, 0, row->type);
+    if (what == IDIOM_OPERATION(IDIOM_VECTOR_FIRST))
+        return legalize_type(model, row->type).action == LEGALIZE_WIDEN;
+    return what == OP_INSERTELEMENT || what == IDIOM_OPERATION(IDIOM_BROADCAST) ||
+           (what >= IDIOM_OPERATION(IDIOM_LOAD_FIELDS_2) &&
+            what <= IDIOM_OPERATION(IDIOM_STORE_FIELDS_4));
+}
+
+/* Such an instruction may take only a bare pointer, so that each other address is a sum. */
+static void charge_bare_pointers(struct lowering *lowering, ir_ref owner,
+                                 const struct address *address, const struct row *row)
+{
+    const struct model *model = lowering->model;
+    if (!target_tends(model->target, TENDENCY_BARE_LANE_ADDRESS) || !moves_lanes(model, row))
+        return;
+    const struct analysis *analysis = lowering->analysis;
+    uint32_t sums = analysis->charges.items[analysis->insns[owner].first_charge].times - 1;
+    if (address->mode.update != UPDATE_POST && (address->offset || address->mode.index)) {
+        uint64_t key = hash_mix(key_of(KEY_FAR_OFFSET, address->base), address->stream);
+        key = hash_mix(hash_mix(key, address->index), (uint64_t)address->offset);
+        uint32_t *block = map_slot(lowering->arena, &lowering->seen, key);
+        sums += *block != lowering->nodes[owner].block;
+        *block = lowering->nodes[owner].block;
+    }
+    const struct row *add = model_row(model, OP_ADD, model->word, NO_TYPE);
+    if (!sums || !add)
+        return;
+    ircost_cost cost = row_cost(add);
+    cost = cost_times(&cost, sums);
+    cost.latency = 0;
+    charge_cost(lowering, owner, &cost, add, sums);
+}
+
 void add_address(struct lowering *lowering, ir_ref owner, const struct chosen_address *chosen,
                  const struct row *row, uint32_t latency)
 {
@@ -467,12 +507,15 @@ void add_address(struct lowering *lowering, ir_ref owner, const struct chosen_ad
             bytes = MIN(bytes, MAX(room - row->size.bytes, 0));
         }
         uint32_t slower = moded->latency > bare->latency ? moded->latency - bare->latency : 0;
-        if (chosen->address.mode.update != UPDATE_NONE)
+        if (chosen->address.mode.update != UPDATE_NONE) {
             slower = 0;
+            lowering->nodes[owner].update_uops = moded->uops > bare->uops;
+        }
         charge_cost(lowering, owner, &(ircost_cost){.bytes = bytes, .latency = slower}, NULL, 0);
         latency += slower;
     }
     share_offset_register(lowering, owner, chosen, row);
+    charge_bare_pointers(lowering, owner, &chosen->address, row);
     use_address(lowering, owner, chosen, latency);
 }
 

@@ -39,7 +39,7 @@ static bool can_meet(const struct lowering *lowering, ir_ref first, ir_ref secon
         if (!moved.size)
             moved = lowered_location(lowering, second);
         struct memory_location passed = lowered_location(lowering, insn);
-        if (may_alias(&moved, &passed))
+        if (may_alias_late(function, &moved, &passed))
             return false;
     }
     return true;
@@ -81,22 +81,56 @@ static bool only_copies(const struct lowering *lowering, ir_ref access)
            ir_op(lowering->function, flow_users(lowering->flow, load)[0]) == OP_STORE;
 }
 
+/* A run is cut into pieces whose sizes are powers of two, each paid for by its first access. */
+static void extend_run(struct lowering *lowering, struct plain_access *first,
+                       struct plain_access *second)
+{
+    uint32_t bits = lowering->nodes[second->insn].type.bits;
+    second->before = first;
+    second->run_bits = first->run_bits + bits;
+    struct plain_access *head = second;
+    for (uint32_t piece = 1; (second->run_bits / bits + 1) % (2 * piece) == 0; piece *= 2) {
+        struct plain_access *later = head;
+        for (uint32_t step = 0; step < piece; step++)
+            head = head->before;
+        if (later->row)
+            join(lowering, head, later);
+    }
+}
+
+static bool has_room(const struct lowering *lowering, const struct plain_access *first)
+{
+    return first->run_bits + 2U * lowering->nodes[first->insn].type.bits <=
+           lowering->model->widest_integer;
+}
+
+/* The store of a load that is only copied, or the load of such a store. */
+static ir_ref other_end(const struct lowering *lowering, ir_ref access)
+{
+    const struct node *node = &lowering->nodes[access];
+    return node->what == OP_STORE ? node->operands[0] : flow_users(lowering->flow, access)[0];
+}
+
+/* Narrow copies become one where their loads and their stores lie in the same order. */
 static bool widen(struct lowering *lowering, struct plain_access *first,
                   struct plain_access *second)
 {
-    const struct model *model = lowering->model;
-    const struct node *node = &lowering->nodes[second->insn];
-    second->joined_bits =
-        (first->joined_bits ? first->joined_bits : node->type.bits) + node->type.bits;
-    if (second->joined_bits > model->widest_integer || !only_copies(lowering, first->insn) ||
-        !only_copies(lowering, second->insn) ||
-        (node->what == OP_STORE &&
-         lowering->analysis->insns[node->operands[0]].rule != RULE_PAIRED) ||
-        !allows_unaligned(model) || !can_meet(lowering, first->insn, second->insn)) {
-        second->joined_bits = 0;
+    if (!has_room(lowering, first) || !only_copies(lowering, first->insn) ||
+        !only_copies(lowering, second->insn) || !allows_unaligned(lowering->model))
         return false;
-    }
-    join(lowering, first, second);
+    ir_ref a = other_end(lowering, first->insn), b = other_end(lowering, second->insn);
+    /* A store that would end a piece needs its load to have ended one. */
+    if (ir_op(lowering->function, b) == OP_LOAD &&
+        lowering->analysis->insns[b].rule != RULE_PAIRED &&
+        first->run_bits / lowering->nodes[b].type.bits % 2 == 0)
+        return false;
+    struct memory_location from = lowered_location(lowering, a), to = lowered_location(lowering, b);
+    if (from.origin != to.origin || lowering->nodes[a].block != lowering->nodes[b].block ||
+        wrapping_add(from.offset, second->address.offset) !=
+            wrapping_add(to.offset, first->address.offset) ||
+        !can_meet(lowering, first->insn, second->insn) || !can_meet(lowering, MIN(a, b), MAX(a, b)))
+        return false;
+    extend_run(lowering, first, second);
     return true;
 }
 
@@ -107,9 +141,9 @@ static bool join_constants(struct lowering *lowering, struct plain_access *first
 {
     const struct model *model = lowering->model;
     const struct node *a = &lowering->nodes[first->insn], *b = &lowering->nodes[second->insn];
-    uint32_t bits = (first->joined_bits ? first->joined_bits : a->type.bits) + b->type.bits;
+    uint32_t bits = 2U * b->type.bits;
     int64_t x, y;
-    if (!first->stores_constant || !second->stores_constant || bits > model->widest_integer ||
+    if (!first->stores_constant || !second->stores_constant || !has_room(lowering, first) ||
         !known_value(lowering, a->operands[0], &x) || !known_value(lowering, b->operands[0], &y) ||
         !can_meet(lowering, first->insn, second->insn))
         return false;
@@ -118,8 +152,7 @@ static bool join_constants(struct lowering *lowering, struct plain_access *first
     if (((x || y) && lowering->flow->blocks[a->block].loop == IR_NONE) ||
         !(aligned || allows_unaligned(model)))
         return false;
-    second->joined_bits = bits;
-    join(lowering, first, second);
+    extend_run(lowering, first, second);
     return true;
 }
 
@@ -129,8 +162,8 @@ static bool may_have_neighbour(const struct lowering *lowering, const struct pla
     bool has_pairs =
         lowering->model->immediate_shapes[IDIOM_OPERATION(IDIOM_LOAD_PAIR)] != NO_SHAPE;
     return mode.update == UPDATE_NONE && mode.base <= BASE_FRAME &&
-           (access->stores_constant ||
-            (mode.index == INDEX_NONE && (has_pairs || only_copies(lowering, access->insn))));
+           (access->stores_constant || (mode.index == INDEX_NONE && has_pairs) ||
+            only_copies(lowering, access->insn));
 }
 
 static void find_neighbour(struct lowering *lowering, struct map *places, uint32_t at)

@@ -2,6 +2,7 @@
  * wherever the high halves are known to be zero, or copies of the sign, and then needs no masks. */
 #include "model/cover/cover.h"
 #include "model/cover/vector/parts.h"
+#include "model/lower/vector_view.h"
 
 enum { DEEPEST_SEARCH = 6, MOST_HALVES = 64 };
 
@@ -22,6 +23,14 @@ static uint64_t zeros_of_constant(const struct ir_module *module, ir_ref value, 
     return zeros;
 }
 
+static bool splats_extended_half(const struct ir_function *function, ir_ref value,
+                                 enum opcode extension)
+{
+    ir_ref scalar = splat_source(function, value);
+    return scalar != IR_NONE && ir_op(function, scalar) == extension &&
+           ir_value_type(function, ir_operands(function, scalar)[0]).bits <= 32;
+}
+
 /* A bit for each 32-bit part of a vector that is known to be zero. */
 static uint64_t zero_halves(const struct lowering *lowering, ir_ref value, uint32_t depth)
 {
@@ -31,6 +40,8 @@ static uint64_t zero_halves(const struct lowering *lowering, ir_ref value, uint3
         return 0;
     if (ir_is_constant(value))
         return zeros_of_constant(function->module, value, type.bits);
+    if (type.bits == 64 && splats_extended_half(function, value, OP_ZEXT))
+        return HIGH_HALVES;
     const ir_ref *operands = ir_operands(function, value);
     int64_t amount;
     switch (ir_op(function, value)) {
@@ -85,6 +96,8 @@ static bool is_signed_half(const struct lowering *lowering, ir_ref value)
     int64_t bits;
     if (known_value(lowering, value, &bits))
         return bits >= INT32_MIN && bits <= INT32_MAX;
+    if (splats_extended_half(function, value, OP_SEXT))
+        return true;
     if (ir_op(function, value) == OP_SEXT)
         return ir_value_type(function, ir_operands(function, value)[0]).bits <= 32;
     return ir_op(function, value) == OP_ASHR &&

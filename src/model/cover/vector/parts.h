@@ -42,6 +42,9 @@ bool cover_mask_cast(struct lowering *lowering, ir_ref cast);
 void choose_predicate(struct lowering *lowering, ir_ref compare);
 bool cover_vector_select(struct lowering *lowering, ir_ref select);
 
+/* Of a sum, a difference, a product, a truncation or a zero extension. */
+bool cover_widening(struct lowering *lowering, ir_ref insn);
+
 bool cover_masked_access(struct lowering *lowering, ir_ref access);
 bool cover_conditional_store(struct lowering *lowering, ir_ref store);
 bool cover_variable_lane(struct lowering *lowering, ir_ref insn);

@@ -1,6 +1,7 @@
 /* Sorts vector instructions, and prices those about single lanes, masks and reductions. */
 #include "model/cover/vector/vector.h"
 
+#include "ir/recurrence.h"
 #include "model/cover/cover.h"
 #include "model/cover/vector/parts.h"
 #include "model/lower/constants.h"
@@ -70,7 +71,7 @@ static bool cover_high_half(struct lowering *lowering, ir_ref shuffle)
 }
 
 /* A partial reduction of extended lanes, or of their products. */
-static bool cover_partial_reduction(struct lowering *lowering, ir_ref insn)
+static bool cover_dot_product(struct lowering *lowering, ir_ref insn)
 {
     const struct ir_function *function = lowering->function;
     const ir_ref *operands = ir_operands(function, insn);
@@ -102,6 +103,36 @@ static bool cover_partial_reduction(struct lowering *lowering, ir_ref insn)
     return true;
 }
 
+/* Any other adds each piece of its second operand to the first. */
+static bool cover_partial_sum(struct lowering *lowering, ir_ref insn)
+{
+    const struct node *node = &lowering->nodes[insn];
+    uint32_t pieces = result_type(lowering, node->operands[1]).lanes / MAX(node->type.lanes, 1U);
+    int64_t latency =
+        pieces *
+        charge_times(lowering, insn, (struct request){.what = OP_ADD, .type = node->type}, pieces);
+    lowering->analysis->insns[insn].cost.latency = latency;
+    for (uint32_t i = 0; i < 2; i++)
+        add_input(lowering, insn, node->operands[i], add_latency(0, latency));
+    settle(lowering, insn, RULE_OPERATION, IR_NONE);
+    return true;
+}
+
+/* A shift to the right that is one to the left by the negated amount negates before its loop. */
+static void hoist_negation(struct lowering *lowering, ir_ref shift)
+{
+    struct node *node = &lowering->nodes[shift];
+    uint32_t loop = lowering->flow->blocks[node->block].loop;
+    if (loop == IR_NONE || ir_is_constant(node->operands[1]) ||
+        loop_defines(lowering->flow, loop, node->operands[1]))
+        return;
+    struct value_type type = legalize_type(lowering->model, node->type).part;
+    const struct row *right = model_row(lowering->model, node->what, type, NO_TYPE);
+    const struct row *left = model_row(lowering->model, OP_SHL, type, NO_TYPE);
+    if (right && left && left->size.insns == 1 && right->size.insns == 2)
+        node->what = OP_SHL;
+}
+
 /* Without leave to reassociate, the lanes join the total one after another. */
 static bool cover_ordered_reduction(struct lowering *lowering, ir_ref insn)
 {
@@ -114,11 +145,22 @@ static bool cover_ordered_reduction(struct lowering *lowering, ir_ref insn)
         !held.lanes || !step)
         return false;
     uint32_t lanes = node->type.lanes, width = MIN(lanes, held.lanes);
+    struct value_type scalable = held;
+    scalable.scalable = true;
+    const struct row *whole =
+        node->what == OP_REDUCE_FADD && lanes % width == 0
+            ? model_row(lowering->model, IDIOM_OPERATION(IDIOM_REDUCE_ORDERED), scalable, NO_TYPE)
+            : NULL;
+    if (whole) { /* one instruction does that for a register */
+        step = whole;
+        lanes /= width;
+        width = 1;
+    }
     const struct row *pick = model_immediate_row(lowering->model, OP_EXTRACTELEMENT,
                                                  with_lanes(held, width), 1, lowering->size_level);
     uint32_t latency = (uint32_t)MIN((uint64_t)lanes * step->latency, INT32_MAX);
     charge_row(lowering, insn, step, lanes);
-    if (pick)
+    if (pick && width > 1)
         charge_row(lowering, insn, pick, lanes - lanes / width);
     lowering->analysis->insns[insn].cost.latency = latency;
     add_input(lowering, insn, node->operands[0], latency);
@@ -193,8 +235,8 @@ static void cover_narrowing_first(struct lowering *lowering, ir_ref store)
     ir_ref value = lowering->nodes[store].operands[0];
     struct match match;
     if (ir_op(lowering->function, value) != OP_TRUNC || lowering->nodes[value].settled ||
-        flow_user_count(lowering->flow, value) != 1 || !match_pattern(lowering, value, &match) ||
-        !match.inner_count)
+        flow_user_count(lowering->flow, value) != 1 || cover_widening(lowering, value) ||
+        !match_pattern(lowering, value, &match) || !match.inner_count)
         return;
     apply_match(lowering, value, value, &match, 0);
     settle(lowering, value, RULE_PATTERN, IR_NONE);
@@ -291,14 +333,24 @@ bool cover_vector(struct lowering *lowering, ir_ref insn)
     case OP_REDUCE_FMUL:
         return cover_ordered_reduction(lowering, insn);
     case OP_PARTIAL_REDUCE_ADD:
-        return cover_partial_reduction(lowering, insn);
+        return cover_dot_product(lowering, insn) || cover_partial_sum(lowering, insn);
+    case OP_LSHR:
+    case OP_ASHR:
+        hoist_negation(lowering, insn);
+        return false;
     case OP_SHUFFLE:
         return cover_any_shuffle(lowering, insn);
+    case OP_ADD:
+    case OP_SUB:
+    case OP_MUL:
+    case OP_TRUNC:
+        return cover_widening(lowering, insn);
     case OP_SELECT:
     case OP_ZEXT:
     case OP_SEXT:
         resize_mask(lowering, insn, ir_operands(function, insn)[0]);
-        return cover_vector_select(lowering, insn);
+        return cover_vector_select(lowering, insn) ||
+               (ir_op(function, insn) == OP_ZEXT && cover_widening(lowering, insn));
     case OP_MASKED_LOAD:
     case OP_MASKED_STORE:
         resize_mask(lowering, insn,

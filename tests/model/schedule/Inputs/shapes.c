@@ -25,12 +25,39 @@ int parse(const char *text)
 
 // ON neoverse-n1 skylake
 /* The factor is widened and splat before the loop. */
-uint64_t weigh(const uint32_t *samples, long n, uint32_t factor)
+uint64_t weigh(const uint32_t *samples, uint32_t factor)
 {
     uint64_t bits = 0;
-    _Pragma("clang loop vectorize_width(4) interleave_count(1)") for (long i = 0; i < 4 * n; i++)
+    _Pragma("clang loop vectorize_width(8) interleave_count(1)") for (long i = 0; i < 4096; i++)
         bits ^= (uint64_t)samples[i] * factor;
     return bits;
+}
+
+// ON neoverse-n1
+/* Each copy of an unrolled loop adds the stride to its pointer. */
+void scatter(int16_t *to, const int16_t *from, long stride, long n)
+{
+    _Pragma("clang loop unroll_count(8) vectorize(disable)") for (long i = 0; i < 8 * n; i++)
+    {
+        *to = from[i];
+        to += stride;
+    }
+}
+
+// ON neoverse-n1 skylake
+/* Bytes that change their order are copied one by one, and three in order as two and one. */
+void reorder(uint8_t *to, const uint8_t *from, long n)
+{
+    EACH(i, n)
+    {
+        uint8_t a = from[3 * i], b = from[3 * i + 1], c = from[3 * i + 2];
+        to[3 * i] = c, to[3 * i + 1] = b, to[3 * i + 2] = a;
+    }
+    EACH(i, n)
+    {
+        uint8_t a = from[4 * i], b = from[4 * i + 1], c = from[4 * i + 2];
+        to[3 * i] = a, to[3 * i + 1] = b, to[3 * i + 2] = c;
+    }
 }
 
 // ON skylake
