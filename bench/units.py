@@ -326,6 +326,17 @@ UNITS = [
     cxx("fmt", "fit", "libfmt-dev", FMT),
     Unit("nanovg", "fit", "dpf-source", ("usr/share/dpf/dgl/src/nanovg/nanovg.c",),
          language="c++", flags=("-DNVG_NO_STB", "-DSTBTT_STATIC")),
+    Unit("brotli", "fit", "brotli",
+         each("c/dec", "bit_reader huffman state")
+         + each("c/enc", "bit_cost brotli_bit_stream cluster entropy_encode histogram"),
+         flags=("-Ic/include",), upstream=True),
+    Unit("lua", "fit", "lua5.4", each("src", "lapi lcode lgc llex lobject lstring lstrlib ltable"),
+         upstream=True),
+    Unit("giflib", "fit", "giflib", each(".", "dgif_lib egif_lib gif_font gif_hash gifalloc"),
+         flags=LENIENT, upstream=True),
+    Unit("cjson", "fit", "cjson", each(".", "cJSON cJSON_Utils"), upstream=True),
+    Unit("zopfli", "fit", "zopfli", ("src/zopfli/*.c",), upstream=True),
+    Unit("tommath", "fit", "libtommath", ("bn_s_mp_*.c", "bn_mp_[a-m]*.c"), upstream=True),
     Unit("ring", "fit", "librust-ring-dev",
          each(f"{RING}/crypto", "mem limbs/limbs poly1305/poly1305 fipsmodule/bn/* "
               "fipsmodule/aes/aes_nohw fipsmodule/ec/gfp_p384"),
