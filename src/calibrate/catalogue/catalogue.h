@@ -50,6 +50,7 @@ struct probe_options {
     uint32_t most_insns;        /* longer code gets no row */
     bool always;                /* a row even if the parts are as cheap */
     bool sizes;                 /* under optsize and minsize too */
+    bool keeps;                 /* rungs that differ only in `keep` get a row each */
     bool parallel;              /* no row where the back end works lane by lane */
     bool share;                 /* vectors of one size share a probe */
     const struct shape *versus; /* no row where this shape costs the same; or NULL */

@@ -258,6 +258,8 @@ static ircost_status read_options(struct lister *lister, struct probe_line *line
     for (unsigned seen = 0; !scan_at_line_end(scanner);)
         if (scan_accept(scanner, "always"))
             line->options->always = true;
+        else if (scan_accept(scanner, "keeps"))
+            line->options->keeps = true;
         else if (scan_accept(scanner, "sizes"))
             line->options->sizes = true;
         else if (scan_accept(scanner, "scalable"))

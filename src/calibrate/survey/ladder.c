@@ -65,7 +65,7 @@ static bool same_price(const struct probe_result *a, const struct probe_result *
 {
     return !a->objection && !b->objection && a->outcome->supported == b->outcome->supported &&
            same_size(a->outcome->size, b->outcome->size) && same_size(a->setup, b->setup) &&
-           a->outcome->calls == b->outcome->calls &&
+           same_size(a->kept, b->kept) && a->outcome->calls == b->outcome->calls &&
            a->outcome->table_time == b->outcome->table_time;
 }
 

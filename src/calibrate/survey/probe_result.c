@@ -223,6 +223,11 @@ struct probe_result judge_probe(struct probe_batch *batch, const struct catalogu
         settle_setup(&trial);
         if (!is_whole)
             compare_with_rivals(&trial, entry);
+        if (entry->options->keeps) {
+            struct probe keeping = *probe;
+            keeping.operands_live = true;
+            trial.result.kept = ask(&trial, keeping)->size;
+        }
     }
     if (trial.incomplete)
         trial.result.outcome = NULL;

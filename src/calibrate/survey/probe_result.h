@@ -7,6 +7,7 @@
 struct probe_result {
     const struct outcome *outcome; /* NULL while the batch lacks an answer */
     struct code_size setup;        /* less than the outcome's where straight code folds it */
+    struct code_size kept;         /* with operands that live on, under the option `keeps` */
     const char *objection;         /* why there is no row; NULL if there is one */
 };
 
