@@ -317,7 +317,7 @@ static inline const uint32_t *ir_phi_blocks(const struct ir_function *function, 
 /* The opcode of an instruction; OP_COUNT for a constant. */
 static inline enum opcode ir_op(const struct ir_function *function, ir_ref value)
 {
-    return ir_is_constant(value) ? OP_COUNT : (enum opcode)function->insns[value].op;
+    return value < function->insn_count ? (enum opcode)function->insns[value].op : OP_COUNT;
 }
 
 /* One that is no intrinsic. */

@@ -122,6 +122,15 @@ static void sum_function(struct analysis *analysis)
     limit_savings(analysis, &instructions);
 }
 
+/* It follows the code, and its entries are words. */
+static void align_pool(struct analysis *analysis)
+{
+    ircost_cost padding = {.bytes = -analysis->total.bytes & (analysis->model->word.bits / 8 - 1),
+                           .source = IRCOST_COMPOSED};
+    cost_add(&analysis->overheads[OVERHEAD_PADDING], &padding);
+    cost_add(&analysis->total, &padding);
+}
+
 static struct analysis *new_analysis(struct arena *arena, const struct model *model,
                                      const struct ir_function *function)
 {
@@ -186,7 +195,7 @@ const struct analysis *analyze_function(struct arena *arena, const struct model 
     uint64_t spill_bytes = charge_spills(lowering, liveness);
     const struct allocation allocation = allocate_registers(lowering, liveness, &transfers);
     charge_transfers(lowering, liveness, &transfers, &allocation);
-    charge_encodings(lowering, liveness, &allocation);
+    charge_encodings(lowering, liveness, &transfers, &allocation);
     time_register_traffic(lowering, liveness);
     spill_bytes += charge_lane_registers(lowering, liveness);
     const struct demand demands[BANKS] = {register_demand(lowering, liveness, BANK_INTEGER),
@@ -201,6 +210,8 @@ const struct analysis *analyze_function(struct arena *arena, const struct model 
     charge_layout(lowering);
     add_habits(analysis);
     sum_function(analysis);
+    if (lowering->has_pool)
+        align_pool(analysis);
 
     schedule_loops(lowering);
     analysis->function = function;

@@ -147,9 +147,32 @@ static bool stays_joined(const struct lowering *lowering, const struct node *log
            own_cycles(lowering, logic->operands[1], logic->block, CHEAP_CYCLES) <= CHEAP_CYCLES;
 }
 
+/* A branch that falls into its true successor tests the opposite, and x >= c becomes x > c - 1.
+ * Returns a term for that where the other constant may cost more or less; else the condition. */
+static ir_ref turn_round(struct lowering *lowering, ir_ref owner, ir_ref condition)
+{
+    enum { SURE_TO_FIT = 16 };
+    int64_t limit;
+    if (ir_op(lowering->function, condition) != OP_ICMP || lowering->model->has_memory_operands)
+        return condition;
+    const struct node *node = &lowering->nodes[condition];
+    bool below = node->variant == VARIANT_SLT || node->variant == VARIANT_ULT;
+    if (!(below || node->variant == VARIANT_SGT || node->variant == VARIANT_UGT) || node->settled ||
+        !known_value(lowering, node->operands[1], &limit) || node->type.bits > 64 ||
+        (limit > 0 && limit < SURE_TO_FIT))
+        return condition;
+    struct value_type type = ir_value_type(lowering->function, node->operands[1]);
+    ir_ref turned = new_comparison(
+        lowering, owner, swapped_predicate((enum variant)node->variant), node->type,
+        node->operands[0], new_constant_term(lowering, type, wrapping_add(limit, below ? -1 : 1)));
+    lowering->nodes[turned].reads_extended = node->reads_extended;
+    absorb(lowering, owner, condition);
+    return turned;
+}
+
 /* A branch on `a and b`, or on `a or b`, becomes a branch on each. */
 static void split_condition(struct lowering *lowering, ir_ref owner, ir_ref condition,
-                            uint32_t depth)
+                            bool falls_if_true, uint32_t depth)
 {
     bool sole = true;
     ir_ref value = resolve(lowering, condition, &sole);
@@ -159,18 +182,19 @@ static void split_condition(struct lowering *lowering, ir_ref owner, ir_ref cond
     bool open = node && sole && !node->settled && node->block == block && depth < DEEPEST_CONDITION;
     if (open && node->what == OP_XOR && known_value(lowering, node->operands[1], &constant)) {
         absorb(lowering, owner, value);
-        split_condition(lowering, owner, node->operands[0], depth + 1);
+        split_condition(lowering, owner, node->operands[0], !falls_if_true, depth + 1);
     } else if (open && (node->what == OP_AND || node->what == OP_OR) && !depth &&
                stays_joined(lowering, node)) {
         lowering->blocks[block].branches++;
         charge_bare_branch(lowering, owner, value);
     } else if (open && (node->what == OP_AND || node->what == OP_OR)) {
         absorb(lowering, owner, value);
-        split_condition(lowering, owner, node->operands[0], depth + 1);
-        split_condition(lowering, owner, node->operands[1], depth + 1);
+        split_condition(lowering, owner, node->operands[0], node->what == OP_AND, depth + 1);
+        split_condition(lowering, owner, node->operands[1], falls_if_true, depth + 1);
     } else {
         reset_terms(lowering);
-        test_condition(lowering, owner, condition, false);
+        test_condition(lowering, owner,
+                       falls_if_true ? turn_round(lowering, owner, condition) : condition, false);
     }
 }
 
@@ -184,6 +208,8 @@ static void cover_exit_test(struct lowering *lowering, ir_ref branch, const stru
     ir_ref limit = test->kind == EXIT_AT_REGISTER
                        ? new_term(lowering, branch, OP_ARGUMENT, type, IR_NONE, IR_NONE)
                        : new_constant_term(lowering, type, to_zero ? 0 : test->limit);
+    if (test->kind == EXIT_AT_REGISTER && test->limit_in != IR_NONE)
+        add_input(lowering, branch, test->limit_in, 0);
     absorb(lowering, branch, node->operands[0]);
     test_condition(lowering, branch,
                    new_comparison(lowering, branch, VARIANT_NE, type, test->tested, limit),
@@ -192,10 +218,12 @@ static void cover_exit_test(struct lowering *lowering, ir_ref branch, const stru
 
 enum cost_rule cover_branch(struct lowering *lowering, ir_ref branch)
 {
-    const struct exit_test *test = lowering->blocks[lowering->nodes[branch].block].exit_test;
+    uint32_t block = lowering->nodes[branch].block;
+    const struct exit_test *test = lowering->blocks[block].exit_test;
     if (test)
         cover_exit_test(lowering, branch, test);
     else
-        split_condition(lowering, branch, lowering->nodes[branch].operands[0], 0);
+        split_condition(lowering, branch, lowering->nodes[branch].operands[0],
+                        lowering->function->blocks[block].successors[0] == block + 1, 0);
     return RULE_PATTERN;
 }

@@ -54,10 +54,24 @@ static bool fold_mask(struct lowering *lowering, ir_ref owner, ir_ref value, uin
     return true;
 }
 
+/* Some processors compare with zero as it is. */
+static bool is_free_zero(const struct lowering *lowering, const struct node *compare, ir_ref value)
+{
+    const struct model *model = lowering->model;
+    int64_t bits;
+    if (value != compare->operands[1] || !known_value(lowering, value, &bits) || bits)
+        return false;
+    const struct row *row = model_shape_row(model, model_shape(model, OP_FCMP, VARIANT_OLT, true),
+                                            compare->type, NO_TYPE, &bits, lowering->size_level);
+    return row && !row->setup.bytes && !row->calls;
+}
+
 bool fold_compared(struct lowering *lowering, ir_ref owner, ir_ref compare, ir_ref value,
                    uint32_t latency)
 {
     const struct node *node = &lowering->nodes[compare];
+    if (node->what == OP_FCMP)
+        return !node->type.lanes && is_free_zero(lowering, node, value);
     if (node->what != OP_ICMP || node->type.lanes || is_term(lowering, compare) ||
         node->type.bits > lowering->model->widest_integer ||
         (value != node->operands[0] && value != node->operands[1]) ||

@@ -14,4 +14,10 @@ bool flags_are_set(const struct lowering *lowering, ir_ref branch, ir_ref compar
 /* A select between two constants, as arithmetic on its condition. */
 bool cover_constant_choice(struct lowering *lowering, ir_ref select);
 
+/* Under this key, `seen` has the block that last made the comparison. */
+static inline uint64_t comparison_key(ir_ref comparison)
+{
+    return key_of(KEY_COMPARISON, comparison);
+}
+
 #endif

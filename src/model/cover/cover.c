@@ -20,6 +20,17 @@ static enum cost_rule cover_alloca(struct lowering *lowering, ir_ref insn)
     return RULE_OPERATION;
 }
 
+/* The list is nearly always a local, which is reached without its address in a register. */
+static enum cost_rule cover_argument_list(struct lowering *lowering, ir_ref insn)
+{
+    const struct node *node = &lowering->nodes[insn];
+    if (!is_frame_slot(lowering, resolve(lowering, node->operands[0], NULL)))
+        return cover_by_rows(lowering, insn);
+    struct quote quote = price_operation(lowering->model, &(struct request){.what = node->what});
+    charge_quote(lowering, insn, &quote);
+    return RULE_OPERATION;
+}
+
 /* One of LLVM's general intrinsics that only computes stands for one instruction. */
 static enum cost_rule cover_other_intrinsic(struct lowering *lowering, ir_ref insn)
 {
@@ -123,6 +134,9 @@ static enum cost_rule cover_open(struct lowering *lowering, ir_ref insn)
     case OP_SMUL_OVERFLOW:
     case OP_UMUL_OVERFLOW:
         return cover_overflow(lowering, insn);
+    case OP_VA_START:
+    case OP_VA_END:
+        return cover_argument_list(lowering, insn);
     case OP_PREFETCH:
         return cover_prefetch(lowering, insn);
     case OP_INTRINSIC:
@@ -205,6 +219,10 @@ static void cover_insn(struct lowering *lowering, ir_ref insn)
         settle(lowering, insn, cover_open(lowering, insn), IR_NONE);
         spare_extensions(lowering, insn);
     }
+    /* A wide product has partial ones while its operands are still to be read. */
+    if (node->what == OP_MUL && node->type.bits > lowering->model->widest_integer && !node->calls &&
+        !node->copies && !node->type.lanes && lowering->analysis->insns[insn].cost.insns > 2)
+        node->temporaries = (uint8_t)MIN(node->type.bits / lowering->model->widest_integer, 8U);
     if (lowering->vector_notes)
         use_vector_length(lowering, insn);
 }

@@ -2,6 +2,7 @@
  * word that is known to be zero or that nothing reads. Code that widens only to shift or to pack
  * thus costs far less than its type suggests. Whole products and carries are in wide.c. */
 #include "model/cover/cover.h"
+#include "model/lower/constants.h"
 #include "model/lower/extension.h"
 
 enum { LOW = 1, HIGH = 2, BOTH = LOW | HIGH };
@@ -54,7 +55,8 @@ static unsigned filled_words(const struct lowering *lowering, ir_ref value, unsi
 static unsigned read_words(const struct lowering *lowering, ir_ref value, unsigned depth);
 
 /* The words of its operands that `user` reads. */
-static unsigned words_read_by(const struct lowering *lowering, ir_ref user, unsigned depth)
+static unsigned words_read_by(const struct lowering *lowering, ir_ref user, ir_ref value,
+                              unsigned depth)
 {
     const struct node *node = &lowering->nodes[user];
     int64_t width = lowering->model->widest_integer, amount;
@@ -62,6 +64,8 @@ static unsigned words_read_by(const struct lowering *lowering, ir_ref user, unsi
         return result_type(lowering, user).bits <= width ? LOW : BOTH;
     if (node->what < OP_ADD || node->what > OP_ASHR)
         return BOTH;
+    if (node->what >= OP_SHL && node->operands[0] != value)
+        return LOW; /* an amount */
     unsigned own = read_words(lowering, user, depth + 1);
     if (constant_shift(lowering, node, &amount)) {
         if (node->what == OP_SHL)
@@ -80,7 +84,7 @@ static unsigned read_words(const struct lowering *lowering, ir_ref value, unsign
     uint32_t count = flow_user_count(lowering->flow, value);
     unsigned words = depth > DEEPEST_SEARCH || count > MOST_USERS ? BOTH : 0;
     for (uint32_t i = 0; i < count && words != BOTH; i++)
-        words |= words_read_by(lowering, flow_users(lowering->flow, value)[i], depth);
+        words |= words_read_by(lowering, flow_users(lowering->flow, value)[i], value, depth);
     return words;
 }
 
@@ -94,6 +98,15 @@ static void on_word(struct lowering *lowering, ir_ref insn, operation what,
                                            .type = lowering->model->word,
                                            .has_immediate = immediate != NULL,
                                            .immediate = immediate ? *immediate : 0});
+    if (immediate) { /* each word of a constant is built for itself */
+        need_shared(lowering,
+                    (struct shared_use){.key = key_of(KEY_INTEGER, (uint64_t)*immediate),
+                                        .user = insn,
+                                        .operand = IR_NONE,
+                                        .block = lowering->nodes[insn].block},
+                    &(struct quote){.setup = quote.setup});
+        quote.setup = (struct code_size){0};
+    }
     charge_quote(lowering, insn, &quote);
 }
 
@@ -123,6 +136,43 @@ static void shift_words(struct lowering *lowering, ir_ref insn, int64_t amount, 
         on_word(lowering, insn, node->what, &within);
     if (words & second)
         on_word(lowering, insn, amount < width && from == BOTH ? OP_FSHL : node->what, &within);
+}
+
+/* Whether a mask keeps the amount of a shift below the bits of a word. */
+static bool is_short_amount(const struct lowering *lowering, ir_ref amount)
+{
+    int64_t mask;
+    if (ir_op(lowering->function, amount) == OP_ZEXT)
+        amount = lowering->nodes[amount].operands[0];
+    return ir_op(lowering->function, amount) == OP_AND &&
+           known_value(lowering, lowering->nodes[amount].operands[1], &mask) &&
+           (uint64_t)mask < lowering->model->widest_integer;
+}
+
+/* The bits that cross to the other word go by two steps, since the amount may be zero. */
+static bool shift_words_by_variable(struct lowering *lowering, ir_ref insn, unsigned words)
+{
+    const struct node *node = &lowering->nodes[insn];
+    const struct row *funnel = model_row(lowering->model, OP_FSHL, lowering->model->word, NO_TYPE);
+    if (node->what < OP_SHL || !is_short_amount(lowering, node->operands[1]))
+        return false;
+    unsigned first = node->what == OP_SHL ? LOW : HIGH, second = BOTH - first;
+    if (words & first)
+        on_word(lowering, insn, node->what, NULL);
+    if (!(words & second))
+        return true;
+    if (funnel && funnel->size.insns <= 2) {
+        on_word(lowering, insn, OP_FSHL, NULL);
+        return true;
+    }
+    on_word(lowering, insn, OP_LSHR, &(int64_t){1});
+    on_word(lowering, insn, OP_XOR, &(int64_t){lowering->model->widest_integer - 1});
+    on_word(lowering, insn, OP_LSHR, NULL);
+    if (filled_words(lowering, node->operands[0], 0) & second) {
+        on_word(lowering, insn, node->what, NULL);
+        on_word(lowering, insn, OP_OR, NULL);
+    }
+    return true;
 }
 
 static void combine_words(struct lowering *lowering, ir_ref insn, unsigned words)
@@ -178,7 +228,7 @@ static bool charge_words(struct lowering *lowering, ir_ref insn, unsigned words)
         return true;
     default:
         if (!constant_shift(lowering, node, &amount))
-            return false;
+            return shift_words_by_variable(lowering, insn, words);
         shift_words(lowering, insn, amount, words);
         return true;
     }

@@ -192,6 +192,6 @@ bool cover_select_on_flags(struct lowering *lowering, ir_ref select, ir_ref cond
     charge_cost(lowering, select, &choice,
                 model_row(model, IDIOM_OPERATION(IDIOM_SELECT_AGAIN), model->word, NO_TYPE), 1);
     for (uint32_t i = !checked; i < node->operand_count; i++)
-        add_input(lowering, select, node->operands[i], add_latency(0, choice.latency));
+        use_operand(lowering, select, node->operands[i], add_latency(0, choice.latency));
     return true;
 }

@@ -107,6 +107,9 @@ static bool is_cheap(const struct lowering *lowering, const struct node *node)
     int64_t amount;
     if (node->what == OP_SHL || node->what == OP_LSHR || node->what == OP_ASHR)
         return known_value(lowering, node->operands[1], &amount);
+    if (node->what == OP_FSHL)
+        return node->operands[0] == node->operands[1] &&
+               known_value(lowering, node->operands[2], &amount);
     return node->what == OP_ZEXT || node->what == OP_SEXT || node->what == OP_FNEG ||
            node->what == OP_TRUNC || node->what >= IDIOM_OPERATION(IDIOM_SHUFFLE_SPLAT);
 }

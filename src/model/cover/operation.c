@@ -84,12 +84,6 @@ static void note_keeping(struct lowering *lowering, ir_ref owner, const struct r
         lowering->nodes[owner].keeps = row;
 }
 
-/* Under this key, `seen` has the block that last made the comparison. */
-static uint64_t comparison_key(ir_ref comparison)
-{
-    return key_of(KEY_COMPARISON, comparison);
-}
-
 static void note_comparison(struct lowering *lowering, ir_ref owner, ir_ref inner)
 {
     const struct node *node = &lowering->nodes[inner];
@@ -144,6 +138,8 @@ void apply_match(struct lowering *lowering, ir_ref owner, ir_ref root, const str
         return;
     }
     ir_ref compare = match->inner_count ? match->inner[0] : root;
+    if (match->inner_count > 1 && lowering->nodes[match->inner[1]].what == OP_FCMP)
+        compare = match->inner[1];
     for (uint32_t i = 0; i < match->value_count; i++) {
         const struct match_value *value = &match->values[i];
         uint32_t latency = add_latency(after, row->value_latency[i]);
@@ -280,77 +276,6 @@ enum cost_rule cover_truncation(struct lowering *lowering, ir_ref insn)
         (match_pattern(lowering, insn, &match) && match.inner_count))
         return cover_by_rows(lowering, insn);
     return pass_through(lowering, insn, 1);
-}
-
-/* Of the selects on one comparison in a block, the last pays for it. */
-static enum cost_rule cover_choice(struct lowering *lowering, ir_ref insn)
-{
-    struct node *node = &lowering->nodes[insn];
-    ir_ref condition = resolve(lowering, node->operands[0], NULL);
-    /* No conditional move is a byte wide, and a load widens its byte for nothing. */
-    if (node->what == OP_SELECT && same_type(node->type, integer_type(8)) &&
-        ir_op(lowering->function, node->operands[1]) == OP_LOAD &&
-        ir_op(lowering->function, node->operands[2]) == OP_LOAD &&
-        lowering->model->widest_integer >= 32)
-        node->type = integer_type(32);
-    if (cover_select_on_flags(lowering, insn, condition))
-        return RULE_PATTERN;
-    enum opcode source = ir_op(lowering->function, condition);
-    const struct row *row =
-        model_row(lowering->model, IDIOM_OPERATION(IDIOM_SELECT_AGAIN), node->type, NO_TYPE);
-    if (!row || !source_has_price((ircost_source)row->source) || node->what != OP_SELECT ||
-        !is_comparison(source) || lowering->nodes[condition].settled ||
-        map_get(&lowering->seen, comparison_key(condition)) != node->block)
-        return cover_by_rows(lowering, insn);
-    charge_row(lowering, insn, row, 1);
-    absorb(lowering, insn, condition);
-    for (uint32_t i = 1; i < node->operand_count; i++)
-        add_input(lowering, insn, node->operands[i], row->latency);
-    /* It still waits for the comparison's operands, where those are in registers. */
-    for (uint32_t i = 0; i < 2; i++) {
-        ir_ref compared = resolve(lowering, lowering->nodes[condition].operands[i], NULL);
-        if (!is_rebuilt(lowering, compared) && lowering->nodes[compared].needed)
-            add_input(lowering, insn, compared, 2 * row->latency);
-    }
-    return RULE_PATTERN;
-}
-
-/* Whether one instruction, with no other use, makes an arm of the select. */
-static bool has_own_instruction(const struct lowering *lowering, ir_ref select, ir_ref arm)
-{
-    int64_t bits;
-    if (known_value(lowering, arm, &bits))
-        return target_tends(lowering->model->target, TENDENCY_PREDICATES) &&
-               price_constant(lowering->model, lowering->model->word, bits, lowering->size_level)
-                       .cost.insns == 1;
-    bool sole = true;
-    arm = resolve(lowering, arm, &sole);
-    const struct node *node = ir_is_constant(arm) ? NULL : &lowering->nodes[arm];
-    return node && sole && node->block == lowering->nodes[select].block &&
-           ((node->what >= OP_ADD && node->what <= OP_ASHR) || node->what == OP_GEP);
-}
-
-/* Where any instruction can be conditional, the one that makes an arm replaces the move. */
-enum cost_rule cover_select(struct lowering *lowering, ir_ref insn)
-{
-    const struct model *model = lowering->model;
-    const struct node *node = &lowering->nodes[insn];
-    if (cover_constant_choice(lowering, insn))
-        return RULE_PATTERN;
-    enum cost_rule rule = cover_choice(lowering, insn);
-    const struct row *move = model_row(model, IDIOM_OPERATION(IDIOM_MOVE), model->word, NO_TYPE);
-    struct insn_cost *cost = &lowering->analysis->insns[insn];
-    if ((target_tends(model->target, TENDENCY_PREDICATES) ||
-         target_tends(model->target, TENDENCY_SHORT_FORWARD_BRANCH)) &&
-        move && node->what == OP_SELECT && is_scalar_integer(node->type) &&
-        node->type.bits <= model->widest_integer && cost->cost.insns &&
-        (has_own_instruction(lowering, insn, node->operands[1]) ||
-         has_own_instruction(lowering, insn, node->operands[2]))) {
-        ircost_cost saved = row_cost(move);
-        saved.latency = 0;
-        cost->cost = cost_excess(&cost->cost, &saved);
-    }
-    return rule;
 }
 
 ircost_cost cost_beyond(const struct row *whole, ircost_cost part)

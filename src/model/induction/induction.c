@@ -7,6 +7,7 @@
 #include "model/induction/induction.h"
 
 #include "model/cover/cover.h"
+#include "model/induction/outer.h"
 #include "model/induction/setup.h"
 #include "model/strength/problem.h"
 
@@ -15,6 +16,7 @@ struct kept {
     bool used;
     uint32_t use_count;
     ir_ref phi, next;   /* its name, if it steps */
+    uint32_t added;     /* from add_loop_register(), if no value is its name alone; else 0 */
     uint32_t last_site; /* that reads it before it steps; or IR_NONE */
     bool read_inside;
     bool steps_for_nothing; /* an access does that, or its last value is computed after the loop */
@@ -32,6 +34,7 @@ struct job {
 struct rewriter {
     struct lowering *lowering;
     const struct recurrences *recurrences;
+    struct recurrences *around; /* for step_outside() */
     const struct induction_problem *problem;
     const struct flow_loop *loop;
     uint32_t before; /* the block that sets the loop up */
@@ -178,20 +181,40 @@ static bool borrow_name(struct rewriter *rewriter, struct kept *kept, ir_ref nea
     return false;
 }
 
-/* A phi that names a register it does not equal starts from that register's first term. */
-static void restart_phi(struct rewriter *rewriter, ir_ref phi, const struct affine *form)
+static void restart_phi(struct rewriter *rewriter, ir_ref phi, ir_ref start)
 {
     struct lowering *lowering = rewriter->lowering;
     struct node *node = &lowering->nodes[phi];
-    if (!form->term_count || form->terms[0].value == phi)
+    if (start == IR_NONE || start == phi)
         return;
     ir_ref *operands = ARENA_ARRAY(lowering->arena, ir_ref, node->operand_count);
     for (uint32_t at = 0; at < node->operand_count; at++) {
         uint32_t from = ir_phi_blocks(lowering->function, phi)[at];
         bool inside = flow_in_loop(lowering->flow, rewriter->recurrences->loop, from);
-        operands[at] = inside ? node->operands[at] : form->terms[0].value;
+        operands[at] = inside ? node->operands[at] : start;
     }
     node->operands = operands;
+}
+
+/* A phi that names it `alone` starts from its first term, or as a copy from the loop around. */
+static void start_register(struct rewriter *rewriter, uint32_t reg, bool alone)
+{
+    struct lowering *lowering = rewriter->lowering;
+    struct kept *kept = &rewriter->kept[reg];
+    const struct affine *form = register_form(rewriter, reg);
+    uint32_t loop = rewriter->recurrences->loop;
+    struct outer_register outer = step_outside(lowering, rewriter->around, loop, form);
+    if (alone)
+        restart_phi(rewriter, kept->phi,
+                    outer.added        ? outer.phi
+                    : form->term_count ? form->terms[0].value
+                                       : IR_NONE);
+    else
+        kept->added = add_loop_register(lowering, loop, outer.added ? NULL : form);
+    if (!outer.added)
+        set_up_register(lowering, rewriter->before, form, alone);
+    else if (!alone)
+        count_habit(lowering, HABIT_PHI_CONFLICT, rewriter->before, 1);
 }
 
 static bool name_registers(struct rewriter *rewriter)
@@ -211,10 +234,7 @@ static bool name_registers(struct rewriter *rewriter)
         if (kept->phi == IR_NONE)
             return false;
         kept->used = true;
-        rewriter->lowering->loop_registers[rewriter->recurrences->loop] += !alone;
-        if (alone)
-            restart_phi(rewriter, kept->phi, register_form(rewriter, reg));
-        set_up_register(rewriter->lowering, rewriter->before, register_form(rewriter, reg), alone);
+        start_register(rewriter, reg, alone);
     }
     return true;
 }
@@ -231,11 +251,26 @@ static ir_ref keep_fixed(struct rewriter *rewriter, const struct formula *formul
         struct affine sum = reg->form;
         if (formula->fixed_count > 1)
             affine_add(&sum, 1, register_form(rewriter, formula->fixed[1]));
-        set_up_register(rewriter->lowering, rewriter->before, &sum, false);
-        rewriter->lowering->loop_registers[rewriter->recurrences->loop]++;
+        uint32_t loop = rewriter->recurrences->loop;
+        kept->added = step_outside(rewriter->lowering, rewriter->around, loop, &sum).added;
+        if (!kept->added) {
+            set_up_register(rewriter->lowering, rewriter->before, &sum, false);
+            kept->added = add_loop_register(rewriter->lowering, loop, NULL);
+        }
         kept->used = true;
     }
     return IR_NONE;
+}
+
+/* Comes after keep_fixed(). */
+static void read_formula(struct rewriter *rewriter, ir_ref insn, const struct formula *formula)
+{
+    uint32_t stepping = rewriter->kept[formula->stepping].added;
+    rewriter->lowering->nodes[insn].reads_added |= stepping != 0;
+    read_added(rewriter->lowering, insn, stepping);
+    if (formula->fixed_count)
+        read_added(rewriter->lowering, insn,
+                   rewriter->kept[formula->fixed[formula->fixed_count - 1]].added);
 }
 
 /* A neighbour at a lower address makes a pair with it, and the pair's offset is not 0. */
@@ -333,8 +368,10 @@ static void rewrite_addresses(struct rewriter *rewriter, const struct induction_
             continue;
         }
         lowering->nodes[site->user].address = address;
-        if (fold_whole(rewriter, use, formula, site, address))
+        if (fold_whole(rewriter, use, formula, site, address)) {
+            read_formula(rewriter, site->user, formula);
             continue;
+        }
         if (!site_address_row(rewriter->problem, site, 0, address->offset, &address->mode)) {
             add_job(rewriter, site->value, (struct job){use, formula, 0, address->offset, 0});
             address->mode = (struct address_mode){0};
@@ -360,27 +397,25 @@ static void rewrite_test(struct rewriter *rewriter, const struct induction_use *
     ir_ref branch = flow_users(lowering->flow, site->user)[0];
     struct exit_test *test = ARENA_NEW(lowering->arena, struct exit_test);
     lowering->blocks[lowering->nodes[branch].block].exit_test = test;
-    uint32_t *registers = &lowering->loop_registers[rewriter->recurrences->loop];
     test->tested = use->after_step ? kept->next : kept->phi;
     test->limit = wrapping_multiply(formula->immediate, -1);
     test->kind = formula->immediate ? EXIT_AT_IMMEDIATE : EXIT_COUNTS_TO_ZERO;
-    if (formula->scale == 1) {
-        if (formula->fixed_count) {
-            test->tested = site->value;
-            add_job(rewriter, site->value, (struct job){.use = use, .formula = formula});
-        }
+    if (formula->scale == 1 && formula->fixed_count) {
+        test->tested = site->value;
+        add_job(rewriter, site->value, (struct job){.use = use, .formula = formula});
         return;
     }
+    test->limit_in = formula->fixed_count ? keep_fixed(rewriter, formula) : IR_NONE;
+    read_formula(rewriter, branch, formula);
+    if (formula->scale == 1)
+        return;
     test->kind = EXIT_AT_REGISTER;
     if (!formula->fixed_count) {
         struct affine limit = use->form;
         set_up_register(rewriter->lowering, rewriter->before, &limit, false);
         charge_setup(rewriter->lowering, rewriter->before, OP_ADD, NULL);
-        ++*registers;
-    } else if (keep_fixed(rewriter, formula) != IR_NONE) {
-        need_before_loop(rewriter->lowering, rewriter->before, keep_fixed(rewriter, formula));
-        *registers +=
-            rewriter->problem->registers.items[formula->fixed[0]].rating.parts[RATED_REGISTERS];
+        read_added(lowering, branch,
+                   add_loop_register(lowering, rewriter->recurrences->loop, NULL));
     }
 }
 
@@ -440,11 +475,13 @@ static void charge_step(struct rewriter *rewriter, ir_ref owner, uint32_t reg)
         step = new_constant_term(lowering, type, form->step.times);
     } else if (form->step.times != 1 || form->step.by != IR_NONE) {
         set_up_term(rewriter->lowering, rewriter->before, &form->step, true);
-        lowering->loop_registers[rewriter->recurrences->loop]++;
+        add_loop_register(lowering, rewriter->recurrences->loop, NULL);
         step = operand_for(rewriter, owner, IR_NONE, type);
     }
     cover_operation(lowering, owner, new_term(lowering, owner, OP_ADD, type, kept->phi, step), 0);
     lowering->nodes[owner].keeps = NULL;
+    if (kept->added)
+        lowering->added.items[kept->added - 1].has_step = true;
 }
 
 static void charge_sum(struct rewriter *rewriter, ir_ref owner, const struct job *job)
@@ -468,6 +505,7 @@ static void charge_sum(struct rewriter *rewriter, ir_ref owner, const struct job
         sum = new_term(lowering, owner, OP_ADD, type, sum,
                        new_constant_term(lowering, type, job->immediate));
     use_operand(lowering, owner, sum, 0);
+    read_formula(rewriter, owner, formula);
 }
 
 static void settle_recurrence(struct rewriter *rewriter, uint32_t place)
@@ -516,7 +554,7 @@ static void apply_solution(struct rewriter *rewriter)
 }
 
 static void rewrite_loop(struct lowering *lowering, struct arena *arena,
-                         const struct recurrences *recurrences)
+                         const struct recurrences *recurrences, struct recurrences *around)
 {
     struct induction_policy policy = back_end_policy(lowering->model->target);
     for (uint32_t place = 0; place < recurrences->found.count; place++)
@@ -529,6 +567,7 @@ static void rewrite_loop(struct lowering *lowering, struct arena *arena,
     struct rewriter rewriter = {
         .lowering = lowering,
         .recurrences = recurrences,
+        .around = around,
         .problem = problem,
         .loop = &lowering->flow->loops[recurrences->loop],
         .before = lowering->flow->blocks[lowering->flow->loops[recurrences->loop].header].dominator,
@@ -577,14 +616,23 @@ void rewrite_induction(struct lowering *lowering)
         return;
     struct recurrences recurrences =
         recurrences_new(lowering->arena, flow, induction_widths(lowering->model));
+    struct recurrences around = {.loop = IR_NONE};
     struct arena *scratch = arena_new_child(lowering->arena);
-    for (uint32_t loop = 0; loop < flow->loop_count; loop++) {
-        if (!flow_is_innermost(flow, loop))
-            continue;
-        recurrences_find(&recurrences, loop);
-        leave_stride_chains(&recurrences);
-        rewrite_loop(lowering, scratch, &recurrences);
-        arena_reset(scratch);
+    /* Loops with one parent go together, so that it is looked at once. The first have none. */
+    for (uint32_t first = 0; first <= flow->loop_count; first++) {
+        uint32_t end = first ? flow->loops[first - 1].end : flow->loop_count;
+        for (uint32_t loop = first; loop < end; loop = flow->loops[loop].end) {
+            if (!flow_is_innermost(flow, loop))
+                continue;
+            if (first && !around.flow) {
+                around = recurrences_new(lowering->arena, flow, recurrences.widths);
+                around.loop = IR_NONE;
+            }
+            recurrences_find(&recurrences, loop);
+            leave_stride_chains(&recurrences);
+            rewrite_loop(lowering, scratch, &recurrences, &around);
+            arena_reset(scratch);
+        }
     }
     arena_free(scratch);
 }

@@ -7,11 +7,31 @@ void need_before_loop(struct lowering *lowering, uint32_t block, ir_ref value)
     if (value == IR_NONE)
         return;
     value = resolve(lowering, value, NULL);
-    if (is_rebuilt(lowering, value))
+    if (is_rebuilt(lowering, value)) {
         need_constant(lowering, lowering->function->blocks[block].end - 1, block, value,
                       SHARED_OPERAND);
-    else
-        lowering->nodes[value].needed = true;
+        return;
+    }
+    lowering->nodes[value].needed = true;
+    if (flow_dominates(lowering->flow, lowering->nodes[value].block, block))
+        VECTOR_PUSH(lowering->arena, lowering->setup_reads, (struct setup_read){value, block});
+}
+
+uint32_t add_loop_register(struct lowering *lowering, uint32_t loop, const struct affine *start)
+{
+    ir_ref value =
+        start && is_plain_value(start) ? resolve(lowering, start->terms[0].value, NULL) : IR_NONE;
+    VECTOR_PUSH(
+        lowering->arena, lowering->added,
+        (struct added_register){loop, is_rebuilt(lowering, value) ? IR_NONE : value, false});
+    lowering->loop_registers[loop]++;
+    return lowering->added.count;
+}
+
+void read_added(struct lowering *lowering, ir_ref insn, uint32_t number)
+{
+    if (number)
+        VECTOR_PUSH(lowering->arena, lowering->added_reads, (struct added_read){insn, number - 1});
 }
 
 void charge_setup(struct lowering *lowering, uint32_t block, enum opcode op,
@@ -26,11 +46,16 @@ void charge_setup(struct lowering *lowering, uint32_t block, enum opcode op,
     charge_before_loop(lowering, OVERHEAD_LOOP_SETUP, block, &quote.cost);
 }
 
-/* A target that scales an index in an address can do so in an add as well. */
-static bool adds_scaled(const struct model *model)
+static bool add_shifted(struct lowering *lowering, uint32_t block, int64_t shift)
 {
-    struct address_mode mode = {.index = INDEX_PLAIN, .scale_log2 = 2};
-    return model_address_row(model, ACCESS_LOAD, mode, 0, integer_type(32)) != NULL;
+    const struct model *model = lowering->model;
+    const struct row *row = model_shape_row(model, model->named_shapes[NAMED_SHIFTED_SUM],
+                                            model->word, NO_TYPE, &shift, lowering->size_level);
+    if (row) {
+        ircost_cost cost = row_cost(row);
+        charge_before_loop(lowering, OVERHEAD_LOOP_SETUP, block, &cost);
+    }
+    return row != NULL;
 }
 
 void set_up_term(struct lowering *lowering, uint32_t block, const struct affine_term *term,
@@ -42,7 +67,9 @@ void set_up_term(struct lowering *lowering, uint32_t block, const struct affine_
     need_before_loop(lowering, block, term->by);
     if (term->by != IR_NONE || size >> shift != 1)
         charge_setup(lowering, block, OP_MUL, NULL);
-    else if (shift && (first || !adds_scaled(lowering->model)))
+    else if (shift && !first && add_shifted(lowering, block, shift))
+        return;
+    else if (shift)
         charge_setup(lowering, block, OP_SHL, &shift);
     if (!first)
         charge_setup(lowering, block, OP_ADD, NULL);

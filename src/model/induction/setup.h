@@ -18,4 +18,16 @@ void set_up_term(struct lowering *lowering, uint32_t block, const struct affine_
 void set_up_register(struct lowering *lowering, uint32_t block, const struct affine *form,
                      bool loaded);
 
+/* Whether the form starts as some value, with nothing to compute. */
+static inline bool is_plain_value(const struct affine *form)
+{
+    return form->term_count == 1 && !form->constant && form->terms[0].times == 1 &&
+           form->terms[0].by == IR_NONE;
+}
+
+/* Returns its number, plus 1. `start` may be NULL. */
+uint32_t add_loop_register(struct lowering *lowering, uint32_t loop, const struct affine *start);
+/* Takes such a number, or 0 for none. */
+void read_added(struct lowering *lowering, ir_ref insn, uint32_t number);
+
 #endif

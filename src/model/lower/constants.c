@@ -28,6 +28,17 @@ static struct quote price_unequal_lanes(const struct lowering *lowering, struct 
     return quote;
 }
 
+/* The bytes of a constant's entry, if it is loaded from a pool within the function; else 0. */
+static uint8_t pool_entry(const struct model *model, const struct quote *quote,
+                          struct value_type type)
+{
+    return quote->cost.insns == 1 && quote->cost.bytes > model->long_form &&
+                   model->target->jump_table_entry
+               ? (uint8_t)MIN(MAX(type.bits, model->word.bits) / 8,
+                              quote->cost.bytes - model->target->shortest_insn)
+               : 0;
+}
+
 static void need_symbol(struct lowering *lowering, struct shared_use use, ir_ref value)
 {
     const struct ir_module *module = lowering->function->module;
@@ -38,6 +49,7 @@ static void need_symbol(struct lowering *lowering, struct shared_use use, ir_ref
     /* Where an address takes several instructions, the parts of one object are reached from it. */
     if (use.kind == SHARED_OPERAND && cost_with_setup(&quote).insns > 1)
         use.key = key_of(KEY_VALUE, base);
+    use.pool_bytes = pool_entry(lowering->model, &quote, lowering->model->word);
     if (offset && symbol_idiom(module, global) == IDIOM_SYMBOL_GOT) { /* the table has no offsets */
         struct quote sum =
             price_operation(lowering->model, &(struct request){.what = OP_ADD,
@@ -69,6 +81,7 @@ static void need_immediate(struct lowering *lowering, struct shared_use use, str
         use.key = hash_mix(key_of(KEY_OTHER_IMMEDIATE, bits ? type_key(type) : 0), (uint64_t)bits);
     }
     struct quote quote = price_constant(model, type, bits, lowering->size_level);
+    use.pool_bytes = pool_entry(model, &quote, type);
     need_shared(lowering, use, &quote);
 }
 
@@ -208,7 +221,11 @@ void place_shared(struct lowering *lowering)
         const struct shared_use *earlier =
             *last == MAP_ABSENT ? NULL : &lowering->shared.items[*last];
         if (!earlier || !reuse(lowering, use, earlier, block)) {
+            if (earlier) /* the pool has it once */
+                use->cost.bytes -= use->pool_bytes;
+            lowering->has_pool |= use->pool_bytes != 0;
             build(lowering, use, block);
+            use->is_built = true;
             if (loop != IR_NONE && !use->in_float_register)
                 lowering->loop_constants[loop]++;
         } else if (earlier->block != block) {
@@ -217,4 +234,15 @@ void place_shared(struct lowering *lowering)
         use->block = block;
         *last = order[i];
     }
+}
+
+bool has_constant_from(const struct lowering *lowering, uint32_t block, uint32_t from)
+{
+    const struct ir_function *function = lowering->function;
+    for (ir_ref phi = function->blocks[block].first; ir_op(function, phi) == OP_PHI; phi++)
+        for (uint32_t i = 0; i < lowering->nodes[phi].operand_count; i++)
+            if (ir_phi_blocks(function, phi)[i] == from &&
+                is_rebuilt(lowering, lowering->nodes[phi].operands[i]))
+                return true;
+    return false;
 }

@@ -23,4 +23,7 @@ void place_shared(struct lowering *lowering);
  * register that the phi is likely to have. */
 bool is_zero_already(const struct lowering *lowering, ir_ref phi, uint32_t from, ir_ref input);
 
+/* Whether a phi of `block` takes a value that is_rebuilt() from the block `from`. */
+bool has_constant_from(const struct lowering *lowering, uint32_t block, uint32_t from);
+
 #endif

@@ -56,7 +56,7 @@ static unsigned common_extension(const struct lowering *lowering, const struct n
                                           lowering->flow->blocks[node->block].order;
         if (node->what != OP_PHI || !comes_later)
             common &= extension_of(lowering, value);
-        else if (node->type.bits != 32)
+        else if (node->type.bits != 32 && ir_op(lowering->function, value) != OP_LOAD)
             return 0;
     }
     return common;

@@ -264,3 +264,13 @@ ir_ref new_constant_term(struct lowering *lowering, struct value_type type, int6
     lowering->nodes[term].value = sign_extend((uint64_t)value, type.bits);
     return term;
 }
+
+int64_t count_routines(const struct analysis *analysis, ir_ref insn)
+{
+    int64_t calls = 0;
+    for (uint32_t at = analysis->insns[insn].first_charge; at != IR_NONE;
+         at = analysis->charges.items[at].next)
+        calls +=
+            (int64_t)analysis->charges.items[at].row->calls * analysis->charges.items[at].times;
+    return calls;
+}

@@ -29,7 +29,26 @@ enum exit_kind {
 struct exit_test {
     enum exit_kind kind;
     ir_ref tested;
-    int64_t limit; /* its immediate */
+    int64_t limit;   /* its immediate */
+    ir_ref limit_in; /* the value in its register; IR_NONE if that is an added one */
+};
+
+/* An integer register that strength reduction adds to a loop, and that no value names. */
+struct added_register {
+    uint32_t loop;
+    ir_ref copy_of; /* the value that it starts as; IR_NONE if that is computed */
+    bool has_step;  /* of its own, which no access makes */
+};
+
+struct added_read {
+    ir_ref insn;
+    uint32_t added;
+};
+
+/* A value that the set-up of a loop reads, at the end of `block`. */
+struct setup_read {
+    ir_ref value;
+    uint32_t block;
 };
 
 /* An instruction as the back end sees it. Nodes past the function's own are terms: scratch
@@ -44,8 +63,10 @@ struct node {
     bool calls;                 /* it becomes a call, to a function or a library routine */
     bool calls_rarely;          /* only to report an error, so what the call needs does not run */
     bool tail_call;
+    bool reads_added;        /* its induction variable only stands for an added register */
     bool one_word;           /* of its two, the other is zero or unread, and takes no register */
     bool preserves;          /* a call that leaves every register as it was */
+    uint8_t temporaries;     /* integer registers that it needs while its inputs are still live */
     uint8_t extended;        /* enum extension: what is known of its register's unused bits */
     uint8_t reads_extended;  /* what its operation needs of its operands' unused bits */
     uint8_t loaded_extended; /* of a load: the extension that its users have left to it... */
@@ -92,6 +113,8 @@ enum key_kind {
     KEY_RESIZED_MASK,
     KEY_LENGTH_MASK,
     KEY_BROADCAST,
+    KEY_OUTER_REGISTER,
+    KEY_OUTER_STEP,
 };
 
 /* hash_mix() adds any further parts. */
@@ -112,7 +135,9 @@ struct shared_use {
     uint32_t block;
     uint32_t left_loop; /* the outermost that it is hoisted out of, once placed; or IR_NONE */
     uint8_t kind;
+    uint8_t pool_bytes; /* of `cost`, that lie in a pool within the function */
     bool in_float_register;
+    bool is_built; /* once placed: no earlier one serves it */
 };
 
 /* An access that is one instruction in a known mode, and has not been charged yet. */
@@ -138,7 +163,7 @@ struct lowering {
     struct analysis *analysis;
     enum size_level size_level;
     struct node *nodes;       /* indexed like the function's instructions, then the terms */
-    uint32_t *loop_registers; /* for each loop, integer registers live in it that no value names */
+    uint32_t *loop_registers; /* for each loop, how many are added to it */
     uint32_t *loop_constants; /* and those that hold hoisted constants, if any are free */
     struct block_state *blocks;
     uint32_t term_count;
@@ -147,8 +172,11 @@ struct lowering {
     ir_ref term_operands[MAX_TERMS][2];
     ir_ref locals_end; /* no alloca is here or later */
     uint64_t local_bytes, local_align;
-    bool has_dynamic_locals, has_protector, passes_on_stack;
+    bool has_dynamic_locals, has_protector, has_pool, passes_on_stack;
     bool calls_implicitly; /* it needs the frame of a caller, though no instruction clobbers */
+    VECTOR(struct added_register) added;
+    VECTOR(struct added_read) added_reads;
+    VECTOR(struct setup_read) setup_reads;
     VECTOR(struct shared_use) shared;
     VECTOR(struct plain_access) accesses;
     struct map seen; /* facts that passes note for themselves, by key_of() */
@@ -189,6 +217,8 @@ void count_habit_share(struct lowering *lowering, enum habit habit, uint32_t blo
 /* As count_habit(), with the `share` of charge_rare_overhead(). */
 void count_rare_habit(struct lowering *lowering, enum habit habit, uint32_t block, int64_t times,
                       uint32_t share);
+/* In the rows that an instruction has been charged. */
+int64_t count_routines(const struct analysis *analysis, ir_ref insn);
 /* The probability of flow_arrival(), unless the condition has turned out to be constant. */
 uint32_t edge_probability(const struct lowering *lowering, uint32_t from, uint32_t to);
 

@@ -111,6 +111,34 @@ static void simplify_float_comparison(struct lowering *lowering, struct node *no
     }
 }
 
+static void simplify_float_product(struct lowering *lowering, struct node *node)
+{
+    int64_t bits;
+    bool doubles = known_value(lowering, node->operands[1], &bits) && node->type.bits <= 64 &&
+                   bits == INT64_C(1) << (node->type.bits - 2);
+    if (doubles) {
+        replace_operands(lowering, node, node->operands[0], node->operands[0]);
+        node->what = OP_FADD;
+    }
+}
+
+/* Where it takes two routines, the second can subtract as well as add. */
+static void drop_negations(struct lowering *lowering, struct node *node)
+{
+    const struct row *row = model_row(lowering->model, OP_FMULADD, node->type, NO_TYPE);
+    if (!row || row->calls != 2)
+        return;
+    ir_ref *operands = ARENA_RAW_ARRAY(lowering->arena, ir_ref, node->operand_count);
+    bool dropped = false;
+    for (uint32_t i = 0; i < node->operand_count; i++) {
+        ir_ref value = node->operands[i];
+        bool drops = !dropped && ir_op(lowering->function, value) == OP_FNEG;
+        operands[i] = drops ? ir_operands(lowering->function, value)[0] : value;
+        dropped |= drops;
+    }
+    node->operands = operands;
+}
+
 /* What fits an integer register and is only carried, not computed, need not visit another kind. */
 static void simplify_store(struct lowering *lowering, ir_ref store)
 {
@@ -119,11 +147,13 @@ static void simplify_store(struct lowering *lowering, ir_ref store)
     struct value_type integer = integer_type((uint32_t)total_bits(node->type));
     int64_t bits;
     if (!node->type.kind || is_scalar_integer(node->type) || node->copies || node->type.bits < 8 ||
-        total_bits(node->type) > lowering->model->widest_integer || node->type.scalable)
+        node->type.scalable)
         return;
-    if (known_value(lowering, value, &bits) && !(bits && node->type.lanes))
+    bool fits = total_bits(node->type) <= lowering->model->widest_integer;
+    if (known_value(lowering, value, &bits) &&
+        (node->type.lanes ? fits && !bits : node->type.bits <= 64))
         node->type = integer;
-    else if (ir_op(lowering->function, value) == OP_LOAD && !node->type.lanes &&
+    else if (fits && ir_op(lowering->function, value) == OP_LOAD && !node->type.lanes &&
              flow_user_count(lowering->flow, value) == 1 &&
              lowering->nodes[value].block == node->block &&
              target_tends(lowering->model->target, TENDENCY_INTEGER_COPIES))
@@ -303,6 +333,12 @@ static void simplify_operation(struct lowering *lowering, ir_ref insn)
         break;
     case OP_FCMP:
         simplify_float_comparison(lowering, node);
+        break;
+    case OP_FMUL:
+        simplify_float_product(lowering, node);
+        break;
+    case OP_FMULADD:
+        drop_negations(lowering, node);
         break;
     case OP_UITOFP:
         if (lowering->function->insns[insn].flags & IR_NNEG)

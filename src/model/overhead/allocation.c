@@ -11,6 +11,7 @@
 #include "ir/trips.h"
 #include "model/lower/constants.h"
 
+#include <float.h>
 #include <stdlib.h>
 
 enum { GAPS_PER_INSN = 96 }; /* that may be visited; past that, no register is left to give */
@@ -30,6 +31,7 @@ struct web {
     float uses; /* by how often their blocks run */
     uint8_t registers, bank;
     bool spans_blocks, has_hint; /* it has the register of one */
+    bool is_fleeting;            /* the very next instruction is its last, so it outweighs all */
 };
 
 struct span {
@@ -39,6 +41,7 @@ struct span {
 struct allocator {
     struct lowering *lowering;
     const struct liveness *liveness;
+    const struct transfers *transfers;
     struct member *members;
     VECTOR(struct web) webs;
     VECTOR(struct span) spans;
@@ -282,7 +285,7 @@ static bool take_hint(struct allocator *allocator, struct web *web)
 
 static float weight_of(const struct web *web)
 {
-    return web->uses / (float)(web->length + SPILL_WEIGHT_LENGTH);
+    return web->is_fleeting ? FLT_MAX : web->uses / (float)(web->length + SPILL_WEIGHT_LENGTH);
 }
 
 /* The weight of the busiest web that has the register while `web` is live; or `limit`. */
@@ -436,14 +439,74 @@ static const uint32_t *add_constant_webs(struct allocator *allocator, const int6
     return numbers;
 }
 
-/* The counters and pointers that strength reduction adds are each read about twice. */
-static void add_induction_webs(struct allocator *allocator, const int64_t *runs)
+/* Returns the number of each stacked value's web, plus 1; 0 if it has none. */
+static const uint32_t *add_stacked_webs(struct allocator *allocator, const int64_t *runs)
 {
     const struct lowering *lowering = allocator->lowering;
-    for (uint32_t loop = 0; loop < lowering->flow->loop_count; loop++)
-        for (uint32_t left = MIN(lowering->loop_registers[loop], MOST_REGISTERS); left; left--)
-            add_loop_web(allocator, loop,
-                         runs ? 2 * (float)runs[lowering->flow->loops[loop].header] : 0);
+    uint32_t count = allocator->transfers->stacked.count;
+    uint32_t *numbers = ARENA_ARRAY(lowering->arena, uint32_t, count);
+    for (uint32_t at = 0; at < count; at++) {
+        const struct stacked_value *stacked = &allocator->transfers->stacked.items[at];
+        struct web *web = NULL;
+        if (is_rebuilt(lowering, stacked->value)) {
+            if (!has_pairs(lowering->model))
+                continue; /* it is stored as soon as it is built */
+            web = new_web(allocator, BANK_INTEGER, 1);
+            add_span(allocator, web, stacked->at, stacked->at + 1);
+            web->uses = runs ? 2 * (float)runs[lowering->nodes[stacked->at].block] : 0;
+        } else if (is_followed(allocator, allocator->liveness->values[stacked->value].holder)) {
+            web = web_of(allocator, allocator->liveness->values[stacked->value].holder);
+        }
+        if (web && web->bank == BANK_INTEGER) {
+            web->barred |= stacked->barred;
+            numbers[at] = (uint32_t)(web - allocator->webs.items) + 1;
+        }
+    }
+    return numbers;
+}
+
+static register_set chosen_for(struct allocator *allocator, ir_ref value)
+{
+    ir_ref holder = allocator->liveness->values[value].holder;
+    return is_followed(allocator, holder) &&
+                   allocator->liveness->values[holder].bank == BANK_INTEGER
+               ? web_of(allocator, holder)->chosen
+               : 0;
+}
+
+/* One that starts as a copy keeps the original's register if it can. Returns the first's number. */
+static uint32_t add_induction_webs(struct allocator *allocator, const int64_t *runs)
+{
+    const struct lowering *lowering = allocator->lowering;
+    uint32_t first = allocator->webs.count;
+    for (uint32_t at = 0; at < lowering->added.count; at++) {
+        const struct added_register *added = &lowering->added.items[at];
+        register_set wish = added->copy_of == IR_NONE ? 0 : chosen_for(allocator, added->copy_of);
+        uint32_t header = lowering->flow->loops[added->loop].header;
+        struct web *web = add_loop_web(allocator, added->loop,
+                                       runs ? (float)runs[header] * (added->has_step ? 2 : 1) : 0);
+        web->hints[0] = lowest(wish);
+        take_hint(allocator, web);
+    }
+    for (uint32_t at = 0; runs && at < lowering->added_reads.count; at++) {
+        const struct added_read *read = &lowering->added_reads.items[at];
+        allocator->webs.items[first + read->added].uses +=
+            (float)runs[lowering->nodes[read->insn].block];
+    }
+    return first;
+}
+
+static bool is_fleeting(const struct allocator *allocator, const struct web *web)
+{
+    enum { LONGEST = 8 }; /* gaps */
+    const struct span *span = allocator->spans.items + web->first_span;
+    if (web->only == IR_NONE || web->spans_blocks || web->length > LONGEST ||
+        arrives(&allocator->lowering->nodes[web->only]))
+        return false;
+    for (uint32_t gap = span->from; gap + 1 < span->to; gap++)
+        if (allocator->lowering->analysis->insns[gap].cost.insns)
+            return false;
+    return true;
 }
 
 static void weigh_values(struct allocator *allocator, const int64_t *runs)
@@ -464,6 +527,8 @@ static void weigh_values(struct allocator *allocator, const int64_t *runs)
                 web_of(allocator, input)->uses += uses;
         }
     }
+    for (uint32_t at = 0; at < allocator->webs.count; at++)
+        allocator->webs.items[at].is_fleeting = is_fleeting(allocator, &allocator->webs.items[at]);
 }
 
 static void choose_in_order(struct allocator *allocator, const uint64_t *order, uint32_t count)
@@ -487,22 +552,30 @@ static void choose_the_rest(struct allocator *allocator, const uint64_t *wishing
         if (is_followed(allocator, value) &&
             allocator->liveness->values[value].bank == BANK_INTEGER)
             web_of(allocator, value);
+    for (ir_ref insn = 0; insn < lowering->function->insn_count; insn++)
+        for (unsigned left = lowering->nodes[insn].temporaries; left; left--)
+            add_span(allocator, new_web(allocator, BANK_INTEGER, 1), insn, insn + 1);
     if (runs)
         weigh_values(allocator, runs);
-    uint32_t first_counter = allocator->webs.count;
-    add_induction_webs(allocator, runs);
-    uint32_t first_constant = allocator->webs.count;
+    uint32_t first_added = add_induction_webs(allocator, runs);
     const uint32_t *constants = add_constant_webs(allocator, runs);
+    const uint32_t *carriers = add_stacked_webs(allocator, runs);
     choose_in_order(allocator, wishing, wishing_count);
     choose_in_order(allocator, order_webs(allocator, wishing_count),
                     allocator->webs.count - wishing_count);
 
     for (uint32_t at = 0; at < lowering->shared.count; at++)
         if (constants[at])
-            allocation->borrowed[lowering->shared.items[at].user] |=
+            allocation->borrowed[lowering->shared.items[at].user] |= allocation->constants[at] =
                 allocator->webs.items[constants[at] - 1].chosen;
-    for (uint32_t at = first_counter; at < first_constant; at++)
-        allocation->long_counters += (allocator->webs.items[at].chosen & ~allocator->shorts) != 0;
+    for (uint32_t at = 0; at < allocator->transfers->stacked.count; at++)
+        if (carriers[at])
+            allocation->carriers[at] = allocator->webs.items[carriers[at] - 1].chosen;
+    for (uint32_t at = 0; at < lowering->added.count; at++)
+        allocation->added[at] = allocator->webs.items[first_added + at].chosen;
+    for (uint32_t at = 0; at < lowering->added_reads.count; at++)
+        allocation->borrowed[lowering->added_reads.items[at].insn] |=
+            allocation->added[lowering->added_reads.items[at].added];
 }
 
 static bool may_run_out_of_shorts(const struct allocator *allocator)
@@ -510,7 +583,8 @@ static bool may_run_out_of_shorts(const struct allocator *allocator)
     const struct lowering *lowering = allocator->lowering;
     const struct target *target = lowering->model->target;
     return allocator->shorts &&
-           (lowering->flow->loop_count ||
+           (has_register_lists(lowering->model) || lowering->flow->loop_count ||
+            allocator->transfers->stacked.count ||
             allocator->liveness->peak[BANK_INTEGER] >= target->short_scratch_registers ||
             allocator->liveness->call_peak[BANK_INTEGER] > target->short_saved_registers);
 }
@@ -547,6 +621,7 @@ struct allocation allocate_registers(struct lowering *lowering, const struct liv
                                      const struct transfers *transfers)
 {
     struct allocator allocator = new_allocator(lowering, liveness);
+    allocator.transfers = transfers;
     join_members(&allocator);
     for (uint32_t at = 0; at < transfers->list.count; at++) {
         const struct transfer *transfer = &transfers->list.items[at];
@@ -562,9 +637,13 @@ struct allocation allocate_registers(struct lowering *lowering, const struct liv
     for (uint32_t at = 0; at < allocator.webs.count; at++)
         take_hint(&allocator, &allocator.webs.items[(uint32_t)wishing[at]]);
     uint32_t count = lowering->function->insn_count;
-    struct allocation allocation = {.held = ARENA_RAW_ARRAY(lowering->arena, register_set, count),
-                                    .borrowed = ARENA_ARRAY(lowering->arena, register_set, count),
-                                    .shorts = allocator.shorts};
+    struct allocation allocation = {
+        .held = ARENA_RAW_ARRAY(lowering->arena, register_set, count),
+        .borrowed = ARENA_ARRAY(lowering->arena, register_set, count),
+        .constants = ARENA_ARRAY(lowering->arena, register_set, lowering->shared.count),
+        .added = ARENA_ARRAY(lowering->arena, register_set, lowering->added.count),
+        .carriers = ARENA_ARRAY(lowering->arena, register_set, transfers->stacked.count),
+        .shorts = allocator.shorts};
     if (may_run_out_of_shorts(&allocator))
         choose_the_rest(&allocator, wishing, &allocation);
     for (ir_ref value = 0; value < count; value++) {

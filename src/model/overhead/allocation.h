@@ -26,15 +26,25 @@ struct transfer {
     register_set barred; /* those that are filled before it, or emptied after it */
 };
 
+/* A parameter or an argument on the stack, which passes through any register. */
+struct stacked_value {
+    ir_ref value, at;    /* as in a transfer; the value may be one that is_rebuilt() */
+    register_set barred; /* those that the call's other arguments fill */
+    bool paired;         /* one instruction takes it together with a neighbour */
+};
+
 struct transfers {
     VECTOR(struct transfer) list;
+    VECTOR(struct stacked_value) stacked;
 };
 
 struct allocation {
     register_set *held;        /* by each value; none if it is spilled or was not followed */
     register_set *borrowed;    /* by each instruction, for the constants that it reads */
+    register_set *added;       /* of each that strength reduction adds */
+    register_set *constants;   /* of each shared use */
+    register_set *carriers;    /* of each stacked value */
     register_set used, shorts; /* of the integer bank */
-    uint32_t long_counters;    /* that strength reduction adds, and that get no short register */
 };
 
 /* Whether the sketch looks for registers for this value. */

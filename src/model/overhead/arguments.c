@@ -2,7 +2,7 @@
  * crossings between banks, and the registers that they must be in. */
 #include "model/lower/constants.h"
 #include "model/lower/unroll.h"
-#include "model/overhead/liveness.h"
+#include "model/overhead/crossings.h"
 #include "model/overhead/overheads.h"
 #include "model/price/legalize.h"
 
@@ -12,6 +12,7 @@ enum { COPIED_PIECE_BYTES = 16, MOST_COPIED_PIECES = 8 }; /* a longer byval is c
 struct assignment {
     uint32_t used[BANKS];
     uint32_t stack_words;
+    bool is_routine; /* for one operation, which takes a soft double in integer registers */
 };
 
 struct slot {
@@ -27,28 +28,6 @@ struct convention {
     struct slot *parameters;
     struct transfers transfers;
 };
-
-/* A float that the convention passes in a float register, though no instruction computes on it. */
-static bool crosses_banks(const struct lowering *lowering, ir_ref value)
-{
-    struct value_type type = result_type(lowering, value);
-    if (!is_floating(type) || type.lanes || !bank_file(lowering, BANK_FLOAT)->arguments)
-        return false;
-    struct legalized held = legalize_type(lowering->model, type);
-    if (type.bits == 16) /* without vectors to hold it, it is carried as an integer */
-        return held.action != LEGALIZE_LEGAL &&
-               !lowering->model->target->registers[REGISTER_VECTOR].count &&
-               lowering->model->target->wave_lanes <= 1;
-    return type.bits == 64 && held.registers == REGISTER_INTEGER;
-}
-
-/* Whether the instruction is a call in the IR, or to a function of the C library. */
-static bool follows_convention(const struct lowering *lowering, ir_ref insn)
-{
-    enum opcode op = ir_op(lowering->function, insn);
-    return op == OP_ARGUMENT || op == OP_CALL || op == OP_INVOKE || op == OP_FREM ||
-           (opcode_has(op, TRAIT_INTRINSIC) && op != OP_FMULADD);
-}
 
 static bool passes_through(const struct convention *convention, ir_ref value)
 {
@@ -77,6 +56,8 @@ static struct slot assign(const struct lowering *lowering, struct assignment *as
     slot.bank = (uint8_t)bank_of(lowering, type, &slot.registers);
     if (!bank_file(lowering, slot.bank)->arguments)
         slot.bank = BANK_INTEGER;
+    else if (!assignment->is_routine && is_soft_double(lowering, type->value))
+        slot.bank = BANK_FLOAT;
     uint32_t *used = &assignment->used[slot.bank];
     slot.number = *used;
     *used += MIN(slot.registers, MOST_VALUE_REGISTERS);
@@ -93,6 +74,47 @@ static void access_stack(struct lowering *lowering, enum access access, uint32_t
 {
     ircost_cost cost = stack_access_cost(lowering, access, lowering->model->word, words);
     charge_overhead(lowering, OVERHEAD_ARGUMENTS, block, &cost);
+}
+
+/* Accesses the stacked values from `first` on, which lie side by side. Two words go together, if
+ * the target has pairs and no padding comes between them. */
+static void access_stacked(struct convention *convention, enum access access, uint32_t first)
+{
+    struct lowering *lowering = convention->lowering;
+    const struct model *model = lowering->model;
+    struct stacked_value *stacked = convention->transfers.stacked.items;
+    enum idiom idiom = access == ACCESS_LOAD ? IDIOM_LOAD_PAIR : IDIOM_STORE_PAIR;
+    uint32_t end = convention->transfers.stacked.count, singles = 0, pairs = 0;
+    if (first == end)
+        return;
+    const struct row *pair =
+        model_immediate_row(model, IDIOM_OPERATION(idiom), model->word, 0, lowering->size_level);
+    bool has_half = false; /* of a pair, in the value before */
+    for (uint32_t at = first, words; at < end; at++) {
+        const struct ir_type *type = ir_type_of(lowering->function, stacked[at].value);
+        bool pairs_up = bank_of(lowering, type, &words) == BANK_INTEGER && pair &&
+                        MAX(8 * type->size, 32U) >= model->widest_integer;
+        words = MIN(words, MOST_VALUE_REGISTERS);
+        uint32_t made = pairs_up ? (words + has_half) / 2 : 0;
+        singles += words - 2 * made;
+        pairs += made;
+        stacked[at].paired = made != 0;
+        if (made && has_half)
+            stacked[at - 1].paired = true;
+        has_half = pairs_up && (words + has_half) % 2;
+    }
+    uint32_t block = lowering->nodes[stacked[first].at].block;
+    access_stack(lowering, access, block, singles);
+    if (pair) {
+        ircost_cost each = row_cost(pair), all = cost_times(&each, pairs);
+        charge_overhead(lowering, OVERHEAD_ARGUMENTS, block, &all);
+    }
+}
+
+static void stack(struct convention *convention, ir_ref value, ir_ref at)
+{
+    VECTOR_PUSH(convention->lowering->arena, convention->transfers.stacked,
+                (struct stacked_value){.value = value, .at = at});
 }
 
 static void copy_to_stack(struct lowering *lowering, uint32_t block, uint32_t type)
@@ -124,61 +146,6 @@ static register_set result_registers(const struct convention *convention, ir_ref
     return register_run(first, values[values[value].holder].registers);
 }
 
-/* Moves between a float register and a pair of integer ones. `times` may be negative. */
-static void charge_crossings(struct lowering *lowering, uint32_t block, int64_t times)
-{
-    const struct row *row =
-        model_row(lowering->model, IDIOM_OPERATION(IDIOM_MOVE), float_type(32), NO_TYPE);
-    if (row && times)
-        charge_overhead(lowering, OVERHEAD_ARGUMENTS, block,
-                        &(ircost_cost){.insns = times * row->size.insns,
-                                       .bytes = times * row->size.bytes,
-                                       .throughput = times * row->throughput,
-                                       .source = (ircost_source)row->source});
-}
-
-/* A routine for one operation takes and gives integer registers. Its row was probed as a function,
- * and so holds a crossing for each operand and the result, which only a constant and a value in
- * memory need here. */
-static void refund_crossings(struct lowering *lowering, ir_ref call)
-{
-    const struct node *node = &lowering->nodes[call];
-    if (node->type.bits == 16 ||
-        (node->operand_count && result_type(lowering, node->operands[0]).bits == 16 &&
-         node->type.bits != 64))
-        return; /* the rows of short floats were probed on integers */
-    bool stored = flow_user_count(lowering->flow, call) == 1 &&
-                  lowering->nodes[flow_users(lowering->flow, call)[0]].what == OP_STORE;
-    int64_t count = crosses_banks(lowering, call) && !stored;
-    for (uint32_t i = 0; i < node->operand_count; i++)
-        count += crosses_banks(lowering, node->operands[i]) &&
-                 ir_op(lowering->function, node->operands[i]) != OP_LOAD &&
-                 !is_rebuilt(lowering, resolve(lowering, node->operands[i], NULL));
-    count = MIN(count, lowering->analysis->insns[call].cost.insns - 1);
-    charge_crossings(lowering, node->block, -MAX(count, 0));
-}
-
-/* The same holds for a single float that comes from memory or goes there, since that access can use
- * an integer register. */
-static void refund_single_crossings(struct lowering *lowering, ir_ref call)
-{
-    const struct node *node = &lowering->nodes[call];
-    const struct ir_function *function = lowering->function;
-    if (node->what < OP_FPTRUNC || node->what > OP_SITOFP ||
-        !bank_file(lowering, BANK_FLOAT)->arguments ||
-        legalize_type(lowering->model, float_type(64)).registers != REGISTER_INTEGER)
-        return;
-    struct value_type single = float_type(32);
-    bool loaded = same_type(lane_type(ir_value_type(function, node->operands[0])), single) &&
-                  ir_op(function, node->operands[0]) == OP_LOAD;
-    bool stored = same_type(lane_type(node->type), single) &&
-                  flow_user_count(lowering->flow, call) == 1 &&
-                  lowering->nodes[flow_users(lowering->flow, call)[0]].what == OP_STORE;
-    int64_t lanes = MAX(node->copies, 1);
-    if ((loaded || stored) && lowering->analysis->insns[call].cost.insns > lanes)
-        charge_crossings(lowering, node->block, -lanes);
-}
-
 /* Such a parameter is not loaded on entry, since it may be able to stay on the stack. */
 static bool only_passed_on(const struct lowering *lowering, ir_ref parameter)
 {
@@ -201,6 +168,28 @@ static void refund_pushed_constant(struct lowering *lowering, ir_ref call, ir_re
                                    .throughput = -built.throughput});
 }
 
+/* If not, the crossing puts it in its place. */
+static bool is_in_bank(const struct convention *convention, ir_ref value, unsigned bank)
+{
+    const struct live_value *values = convention->liveness->values;
+    return bank != BANK_INTEGER || values[values[value].holder].bank == BANK_INTEGER ||
+           !is_soft_double(convention->lowering, result_type(convention->lowering, value));
+}
+
+/* Of an operation that takes several routines, a later operand outlasts the first, and then takes
+ * a move. */
+static void pass_later(struct convention *convention, ir_ref call, ir_ref value)
+{
+    struct lowering *lowering = convention->lowering;
+    const struct register_file *file = bank_file(lowering, BANK_INTEGER);
+    if (is_rebuilt(lowering, value) || !is_in_bank(convention, value, BANK_INTEGER))
+        return;
+    transfer(convention, value, call, 0,
+             register_run(0, file->count - MIN(file->saved, file->count)));
+    ircost_cost cost = move_cost(lowering, ir_type_of(lowering->function, value));
+    charge_overhead(lowering, OVERHEAD_ARGUMENTS, lowering->nodes[call].block, &cost);
+}
+
 static void pass_arguments(struct convention *convention, ir_ref call)
 {
     struct lowering *lowering = convention->lowering;
@@ -208,15 +197,25 @@ static void pass_arguments(struct convention *convention, ir_ref call)
     const struct node *node = &lowering->nodes[call];
     enum opcode op = ir_op(function, call);
     const struct ir_call *site = op == OP_CALL || op == OP_INVOKE ? ir_call(function, call) : NULL;
-    struct assignment assignment = {0};
+    struct assignment assignment = {.is_routine = !follows_convention(lowering, call)};
     register_set filled[BANKS] = {0};
+    bool several_calls = assignment.is_routine &&
+                         count_routines(lowering->analysis, call) > (op == OP_FMULADD ? 1 : 2);
+    uint32_t first_stacked = convention->transfers.stacked.count;
     for (uint32_t i = 0; i < node->operand_count; i++) {
         ir_ref value = resolve(lowering, node->operands[i], NULL);
         if (site && site->parameters && (site->parameters[i].flags & IR_BYVAL)) {
             copy_to_stack(lowering, node->block, site->parameters[i].pointee);
             continue;
         }
-        if (follows_convention(lowering, call) && crosses_banks(lowering, value)) {
+        if (several_calls && i >= (op == OP_FMULADD ? 2U : 1U)) {
+            pass_later(convention, call, value);
+            continue;
+        }
+        if (assignment.is_routine && i && (op == OP_SMUL_OVERFLOW || op == OP_UMUL_OVERFLOW))
+            assign(lowering, &assignment, ir_type_of(function, value)); /* it was widened */
+        if (!assignment.is_routine && crosses_banks(lowering, convention->liveness, value)) {
+            assign(lowering, &assignment, ir_type_of(function, value));
             charge_crossings(lowering, node->block,
                              !is_rebuilt(lowering, value) && !passes_through(convention, value) &&
                                  !(ir_op(function, value) == OP_LOAD &&
@@ -234,19 +233,20 @@ static void pass_arguments(struct convention *convention, ir_ref call)
                 access_stack(lowering, ACCESS_LOAD, node->block, slot.registers);
         }
         if (slot.number == IR_NONE) {
-            access_stack(lowering, ACCESS_STORE, node->block, slot.registers);
+            stack(convention, value, call);
             count_habit(lowering, HABIT_ARGUMENT_PUSHED, node->block, slot.registers);
             refund_pushed_constant(lowering, call, value);
             lowering->passes_on_stack |= !node->tail_call;
-        } else if (!is_rebuilt(lowering, value)) {
+        } else if (!is_rebuilt(lowering, value) && is_in_bank(convention, value, slot.bank)) {
             transfer(convention, value, call, slot_registers(lowering, slot), filled[slot.bank]);
         }
         filled[slot.bank] |= slot_registers(lowering, slot);
     }
+    access_stacked(convention, ACCESS_STORE, first_stacked);
+    for (uint32_t i = first_stacked; i < convention->transfers.stacked.count; i++)
+        convention->transfers.stacked.items[i].barred = filled[BANK_INTEGER];
     if (site && !ir_is_constant(site->callee))
         transfer(convention, site->callee, call, 0, filled[BANK_INTEGER]);
-    if (!follows_convention(lowering, call))
-        refund_crossings(lowering, call);
     if (site && ir_type(function->module, site->function_type)->variadic)
         count_habit(lowering, HABIT_VARIADIC_CALL, node->block, 1);
 }
@@ -285,7 +285,7 @@ static void pass_result(struct convention *convention, ir_ref ret)
         access_stack(lowering, ACCESS_STORE, node->block, stored);
         return;
     }
-    if (crosses_banks(lowering, returned)) {
+    if (!ir_is_constant(returned) && crosses_banks(lowering, convention->liveness, returned)) {
         charge_crossings(lowering, node->block, !passes_through(convention, value));
         return;
     }
@@ -308,9 +308,10 @@ static void receive(struct convention *convention, ir_ref value, register_set ar
                     register_set waiting)
 {
     struct lowering *lowering = convention->lowering;
-    if (follows_convention(lowering, value) && crosses_banks(lowering, value))
+    if (follows_convention(lowering, value) && crosses_banks(lowering, convention->liveness, value))
         charge_crossings(lowering, lowering->nodes[value].block, is_computed_on(lowering, value));
-    else if (convention->liveness->values[value].use_count)
+    else if (convention->liveness->values[value].use_count &&
+             (follows_convention(lowering, value) || is_in_bank(convention, value, BANK_INTEGER)))
         transfer(convention, value, value, arrival, waiting);
 }
 
@@ -331,16 +332,17 @@ static void receive_parameters(struct convention *convention)
                          convention->liveness->values[argument].use_count ? loaded : 0);
             continue;
         }
-        if (!crosses_banks(lowering, argument))
+        if (!crosses_banks(lowering, convention->liveness, argument))
             *slot = assign(lowering, &assignment, ir_type_of(function, argument));
         if (slot->number != IR_NONE)
             receive(convention, argument, slot_registers(lowering, *slot), waiting[slot->bank]);
         else if (convention->liveness->values[argument].use_count &&
                  !only_passed_on(lowering, argument))
-            access_stack(lowering, ACCESS_LOAD, 0, slot->registers);
+            stack(convention, argument, argument);
         if (convention->liveness->values[argument].use_count)
             waiting[slot->bank] |= slot_registers(lowering, *slot);
     }
+    access_stacked(convention, ACCESS_LOAD, 0);
 }
 
 static void visit(struct convention *convention, ir_ref insn)
@@ -348,8 +350,8 @@ static void visit(struct convention *convention, ir_ref insn)
     struct lowering *lowering = convention->lowering;
     const struct node *node = &lowering->nodes[insn];
     bool returns = node->what == OP_RET && !lowering->blocks[node->block].leaves;
-    if (node->calls)
-        refund_single_crossings(lowering, insn);
+    if (bank_file(lowering, BANK_FLOAT)->bits < 64 && bank_file(lowering, BANK_FLOAT)->arguments)
+        refund_crossings(lowering, convention->liveness, insn);
     if (returns) {
         pass_result(convention, insn);
     } else if (node->what == OP_LANDINGPAD) {

@@ -95,4 +95,10 @@ void charge_copies(struct lowering *lowering, const struct liveness *liveness)
         else if (node->keeps && overwrites_live_operand(lowering, liveness, insn))
             keep_operand(lowering, insn);
     }
+    for (uint32_t at = 0; at < lowering->added.count; at++) {
+        const struct added_register *added = &lowering->added.items[at];
+        uint32_t header = lowering->flow->loops[added->loop].header;
+        if (added->copy_of != IR_NONE && is_live_in_block(liveness, added->copy_of, header))
+            count_habit(lowering, HABIT_PHI_CONFLICT, lowering->flow->blocks[header].dominator, 1);
+    }
 }

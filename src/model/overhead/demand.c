@@ -46,21 +46,6 @@ static int32_t argument_registers(const struct lowering *lowering, ir_ref call, 
     return (int32_t)count;
 }
 
-/* A double that no instruction computes on still arrives in a float register, and may stay there.
- */
-static uint32_t parked_doubles(const struct lowering *lowering, const struct liveness *liveness)
-{
-    const struct ir_function *function = lowering->function;
-    uint32_t count = 0;
-    for (ir_ref value = 0; value < function->insn_count; value++) {
-        const struct live_value *live = &liveness->values[value];
-        count += live->crosses_call && live->bank == BANK_INTEGER &&
-                 (value < function->argument_count || ir_is_call(ir_op(function, value))) &&
-                 is_floating(ir_value_type(function, value));
-    }
-    return count;
-}
-
 /* Two values that outlive different calls still need two saved registers if they meet between. */
 static int32_t most_kept_together(const struct lowering *lowering, const struct liveness *liveness,
                                   unsigned bank)
@@ -87,14 +72,10 @@ static int32_t most_kept_together(const struct lowering *lowering, const struct 
 struct demand register_demand(const struct lowering *lowering, const struct liveness *liveness,
                               unsigned bank)
 {
-    enum { MOST_PARKED = 3 };
     const struct ir_function *function = lowering->function;
     const struct register_file *file = bank_file(lowering, bank);
-    uint32_t parked = bank == BANK_FLOAT && file->arguments && file->bits < 64
-                          ? MIN(parked_doubles(lowering, liveness), MOST_PARKED)
-                          : 0;
     if (!file->count || (bank == BANK_FLOAT && !liveness->peak[bank]))
-        return (struct demand){.saved = parked};
+        return (struct demand){0};
     const uint32_t *hoisted = count_hoisted(lowering, bank);
     int32_t count = (int32_t)file->count, kept = (int32_t)MIN(file->saved, file->count);
     int32_t used = 0, saved = 0, spilled = 0;
@@ -118,8 +99,8 @@ struct demand register_demand(const struct lowering *lowering, const struct live
             }
             if (node->calls)
                 live += argument_registers(lowering, insn, bank);
-            else if (liveness->values[insn].bank == bank && liveness->values[insn].use_count)
-                live += liveness->values[insn].registers;
+            else
+                live += (int32_t)registers_within(lowering, liveness, insn, bank);
             used = MAX(used, live + constants);
             spilled = MAX(spilled, live + constants / CONSTANTS_PER_SPILL - count);
         }
@@ -127,6 +108,5 @@ struct demand register_demand(const struct lowering *lowering, const struct live
     saved = MAX(saved, used - (count - kept));
     if (liveness->call_peak[bank] && saved < kept)
         saved = MAX(saved, most_kept_together(lowering, liveness, bank));
-    return (struct demand){(uint32_t)used, (uint32_t)saved + parked,
-                           (uint64_t)spilled * file->bits / 8};
+    return (struct demand){(uint32_t)used, (uint32_t)saved, (uint64_t)spilled * file->bits / 8};
 }

@@ -1,6 +1,6 @@
 /* The prologue and the epilogues: saved registers, room for locals and spills, a frame pointer. */
-#include "model/overhead/liveness.h"
 #include "model/overhead/overheads.h"
+#include "model/overhead/shrink_wrap.h"
 #include "target/row.h"
 
 enum { OUTGOING_BYTES = 16 }; /* taken to hold the arguments that go on the stack */
@@ -59,6 +59,9 @@ static struct frame describe_frame(const struct lowering *lowering, const struct
         frame.saved[bank] = saved_registers(lowering, liveness, &demands[bank], bank);
     const struct register_file *file = bank_file(lowering, BANK_INTEGER);
     register_set scratch = register_run(0, file->count - MIN(file->saved, file->count));
+    if (saves)
+        frame.saved[BANK_INTEGER] = MAX(frame.saved[BANK_INTEGER],
+                                        (uint32_t)__builtin_popcount(allocation->used & ~scratch));
     frame.scratch = (uint32_t)__builtin_popcount(allocation->used & scratch);
     frame.calls = lowering->calls_implicitly || (liveness->calls_before[function->insn_count] &&
                                                  needs_return_address(lowering, liveness));
@@ -217,63 +220,26 @@ static void add_realignment(const struct lowering *lowering, const struct frame 
     }
 }
 
-/* Its row includes one va_start, which pays for itself. */
-static void add_register_save_area(const struct lowering *lowering, ircost_cost *prologue)
+/* Its row includes one va_start, which pays for itself, and is for one named parameter. */
+static void add_register_save_area(const struct lowering *lowering, const struct liveness *liveness,
+                                   ircost_cost *prologue)
 {
-    const struct row *area = model_idiom_row(lowering->model, IDIOM_FRAME_VARIADIC);
-    const struct row *start = model_row(lowering->model, OP_VA_START, NO_TYPE, NO_TYPE);
-    if (area && start) {
-        prologue->insns += MAX(area->size.insns - start->size.insns, 0);
-        prologue->bytes += MAX(area->size.bytes - start->size.bytes, 0);
-    }
-}
-
-/* There is one prologue, so it lies above all calls. */
-static uint32_t common_dominator_of_calls(const struct lowering *lowering,
-                                          const struct liveness *liveness)
-{
-    const struct flow *flow = lowering->flow;
-    uint32_t common = IR_NONE;
-    for (uint32_t i = 0; i < flow->reachable_count && common; i++) {
-        uint32_t block = flow->order[i];
-        if (!block_clobbers(liveness, &lowering->function->blocks[block]))
-            continue;
-        common = common == IR_NONE ? block : common;
-        while (!flow_dominates(flow, common, block))
-            common = flow->blocks[common].dominator;
-    }
-    return common == IR_NONE ? 0 : common;
-}
-
-/* The copy of a parameter to its saved register can wait, unless the code is built for size. */
-static bool entry_fills_saved(const struct lowering *lowering, const struct liveness *liveness)
-{
-    const struct ir_block *entry = &lowering->function->blocks[0];
-    for (ir_ref insn = lowering->function->argument_count; insn < entry->end; insn++)
-        if (liveness->values[insn].crosses_call)
-            return true;
-    return lowering->size_level != SIZE_NORMAL;
-}
-
-/* The blocks that can follow a call or a use of the frame. An exit among the others needs no
- * epilogue, since the back end moves the prologue past it. */
-static const bool *find_framed_blocks(const struct lowering *lowering,
-                                      const struct liveness *liveness, const struct frame *frame)
-{
-    const struct ir_function *function = lowering->function;
-    bool *framed = ARENA_ARRAY(lowering->arena, bool, function->block_count);
-    framed[common_dominator_of_calls(lowering, liveness)] = true;
-    framed[0] |= !frame->calls || lowering->calls_implicitly || frame->bytes ||
-                 (frame->saved[BANK_INTEGER] && entry_fills_saved(lowering, liveness));
-    for (uint32_t i = 0; i < lowering->flow->reachable_count; i++) {
-        uint32_t block = lowering->flow->order[i];
-        const struct ir_block *at = &function->blocks[block];
-        framed[block] |= block_clobbers(liveness, at);
-        for (uint32_t next = 0; next < at->successor_count; next++)
-            framed[at->successors[next]] |=
-                framed[block] && edge_is_live(lowering, block, at->successors[next]);
-    }
-    return framed;
+    const struct model *model = lowering->model;
+    const struct row *area = model_idiom_row(model, IDIOM_FRAME_VARIADIC);
+    const struct row *start = model_row(model, OP_VA_START, NO_TYPE, NO_TYPE);
+    uint32_t named = 0, registers = bank_file(lowering, BANK_INTEGER)->arguments;
+    for (ir_ref parameter = 0; parameter < lowering->function->argument_count; parameter++)
+        named += liveness->values[parameter].bank == BANK_INTEGER
+                     ? liveness->values[parameter].registers
+                     : 0U;
+    named = MIN(MAX(named, 1U), registers);
+    bool by_list = has_register_lists(model);
+    if (!area || !start || (by_list && named == registers))
+        return;
+    ircost_cost spared = stack_access_cost(lowering, ACCESS_STORE, model->word,
+                                           by_list ? 0 : (named - 1) >> has_pairs(model));
+    prologue->insns += MAX(area->size.insns - start->size.insns - spared.insns, 0);
+    prologue->bytes += MAX(area->size.bytes - start->size.bytes - spared.bytes, 0);
 }
 
 /* Where the instruction that restores the registers also returns, a tail call needs one that does
@@ -302,7 +268,9 @@ static void charge_epilogues(struct lowering *lowering, const struct liveness *l
                              const struct frame *frame)
 {
     const struct ir_function *function = lowering->function;
-    const bool *framed = find_framed_blocks(lowering, liveness, frame);
+    const bool *framed = find_framed_blocks(
+        lowering, liveness, !frame->calls || lowering->calls_implicitly || frame->bytes,
+        frame->saved[BANK_INTEGER] != 0);
     ircost_cost epilogue = frame_end(lowering, frame, true);
     for (uint32_t block = 0; block < function->block_count; block++) {
         const struct block_state *state = &lowering->blocks[block];
@@ -316,6 +284,19 @@ static void charge_epilogues(struct lowering *lowering, const struct liveness *l
             charge_overhead(lowering, OVERHEAD_FRAME, block, &restore);
         }
     }
+}
+
+/* A return that is also reached without the frame cannot restore anything. A processor with short
+ * forms alone cannot restore the link register, and sets its frame up at once. */
+static void restore_before_exit(struct lowering *lowering, const struct liveness *liveness,
+                                const struct allocation *allocation, const struct frame *frame)
+{
+    ircost_cost restore = restore_before_jump(lowering, frame);
+    uint32_t exit = restore.insns && allocation->shorts
+                        ? find_shared_exit(lowering, liveness, allocation)
+                        : IR_NONE;
+    if (exit != IR_NONE)
+        charge_overhead(lowering, OVERHEAD_FRAME, exit, &restore);
 }
 
 void charge_frame(struct lowering *lowering, const struct liveness *liveness,
@@ -335,8 +316,9 @@ void charge_frame(struct lowering *lowering, const struct liveness *liveness,
     if (frame.realigned)
         add_realignment(lowering, &frame, &prologue);
     if (ir_type(module, ir_function_global(function)->value_type)->variadic && frame.bytes)
-        add_register_save_area(lowering, &prologue);
+        add_register_save_area(lowering, liveness, &prologue);
     charge_overhead(lowering, OVERHEAD_FRAME, 0, &prologue);
     note_stack_accesses(lowering, 0, IR_NONE, false, saving_insns(&frame, &prologue));
     charge_epilogues(lowering, liveness, &frame);
+    restore_before_exit(lowering, liveness, allocation, &frame);
 }

@@ -90,7 +90,7 @@ static void charge_moves(struct lowering *lowering, uint32_t block, struct lanes
     charge_overhead(lowering, OVERHEAD_ARGUMENTS, block, &all);
 }
 
-static bool is_soft_double(const struct lowering *lowering, ir_ref value)
+static bool has_soft_lanes(const struct lowering *lowering, ir_ref value)
 {
     struct value_type lane = lane_type(ir_value_type(lowering->function, value));
     return same_type(lane, float_type(64)) &&
@@ -115,12 +115,12 @@ static void move_around_calls(struct lowering *lowering, ir_ref insn)
     }
     struct value_type result = ir_value_type(function, insn);
     /* A double from a narrow integer, whose row extends that and leaves the result where it is. */
-    if (is_soft_double(lowering, insn) && ir_value_type(function, node->operands[0]).bits < 32 &&
+    if (has_soft_lanes(lowering, insn) && ir_value_type(function, node->operands[0]).bits < 32 &&
         (node->what == OP_SITOFP || node->what == OP_UITOFP))
         charge_moves(lowering, node->block, lanes_of_type(lowering, float_type(32), 1), count);
     /* It comes back in a float register, unless its routine took the operand in integer ones. */
     if (is_floating(result) && result.bits < 32 &&
-        !(node->what == OP_FPTRUNC && is_soft_double(lowering, node->operands[0])))
+        !(node->what == OP_FPTRUNC && has_soft_lanes(lowering, node->operands[0])))
         charge_moves(lowering, node->block, lanes_of_type(lowering, float_type(32), 1), count);
 }
 
@@ -158,16 +158,6 @@ static uint32_t partial_products(const struct lowering *lowering, ir_ref insn)
         return 0;
     return (uint32_t)MIN(lowering->analysis->insns[insn].cost.insns * PARTIAL_PERCENT / 100,
                          MOST_VALUE_REGISTERS);
-}
-
-static int64_t count_calls(const struct analysis *analysis, ir_ref insn)
-{
-    int64_t calls = 0;
-    for (uint32_t at = analysis->insns[insn].first_charge; at != IR_NONE;
-         at = analysis->charges.items[at].next)
-        calls +=
-            (int64_t)analysis->charges.items[at].row->calls * analysis->charges.items[at].times;
-    return calls;
 }
 
 /* Beside its own register, for making one lane of a value. */
@@ -208,7 +198,7 @@ static void follow(struct lowering *lowering, const struct liveness *liveness, i
     }
     /* A reduction may call only once, to round its total. */
     bool calls_often = clobbers(node) && (node->copies || !has_lanes(lowering, insn) ||
-                                          count_calls(lowering->analysis, insn) > 1);
+                                          count_routines(lowering->analysis, insn) > 1);
     for (unsigned bank = 0; bank < BANKS; bank++) {
         uint32_t others = (uint32_t)liveness->across[bank][insn];
         raise_to(&demand->all[bank], others + MAX(before[bank], live[bank]));

@@ -1,5 +1,6 @@
 /* What follows from the order of the blocks: jumps, copies of short blocks in place of jumps,
  * padding before loops, and the long forms of branches that reach far. */
+#include "model/lower/constants.h"
 #include "model/overhead/overheads.h"
 #include "model/overhead/placement.h"
 #include "model/price/habit.h"
@@ -182,6 +183,55 @@ static bool is_past_zero_test(const struct target *target, int64_t distance)
            (distance < 0 || distance > target->branch_reach / 2);
 }
 
+static uint32_t other_successor(const struct lowering *lowering, uint32_t block, uint32_t one)
+{
+    const uint32_t *successors = lowering->function->blocks[block].successors;
+    return successors[successors[0] == one];
+}
+
+/* Whether the branch from `block` to `exit` could become a conditional return. A short block on the
+ * other side becomes conditional instead, and an unlikely edge with a copy gets a block. */
+static bool may_return_itself(const struct lowering *lowering, uint32_t block, uint32_t exit)
+{
+    enum { LONGEST_PREDICATED = 3500, UNLIKELY = FLOW_CERTAIN / 10 * 4 }; /* as block_insns() */
+    const struct block_state *state = &lowering->blocks[block];
+    if (!edge_is_live(lowering, block, exit) || state->branches <= state->zero_tests ||
+        lowering->function->blocks[block].successor_count != 2)
+        return false;
+    uint32_t other = other_successor(lowering, block, exit);
+    const struct ir_block *beside = &lowering->function->blocks[other];
+    if (beside->successor_count == 1 && beside->successors[0] == exit &&
+        block_insns(lowering, other) < LONGEST_PREDICATED && !has_call(lowering, other))
+        return false;
+    return state->branches > 1 ||
+           (other != block && !(edge_probability(lowering, block, exit) <= UNLIKELY &&
+                                has_constant_from(lowering, exit, block)));
+}
+
+/* Of the branches to a return of one instruction, the last becomes that return, under a condition.
+ * The others still need the block, and one that would have closed a loop now needs a jump. */
+static void predicate_return(struct lowering *lowering, uint32_t exit)
+{
+    enum { ONE_INSN_OR_SO = 1500 };
+    const struct flow *flow = lowering->flow;
+    const struct flow_block *at = &flow->blocks[exit];
+    if (!target_tends(lowering->model->target, TENDENCY_PREDICATES) ||
+        ir_op(lowering->function, lowering->function->blocks[exit].end - 1) != OP_RET ||
+        lowering->blocks[exit].leaves || block_insns(lowering, exit) >= ONE_INSN_OR_SO)
+        return;
+    uint32_t last = IR_NONE;
+    for (uint32_t i = 0; i < at->predecessor_count; i++) {
+        uint32_t block = at->predecessors[i];
+        if ((last == IR_NONE || flow->blocks[block].order > flow->blocks[last].order) &&
+            may_return_itself(lowering, block, exit))
+            last = block;
+    }
+    if (last != IR_NONE)
+        count_habit(lowering, HABIT_CONDITIONAL_RETURN, last,
+                    (at->predecessor_count > 1) +
+                        flow_dominates(flow, other_successor(lowering, last, exit), last));
+}
+
 static void relax_branches(struct layout *layout)
 {
     struct lowering *lowering = layout->lowering;
@@ -237,6 +287,7 @@ void charge_layout(struct lowering *lowering)
         blocks[block].next =
             i + 1 < layout.placement.count ? layout.placement.order[i + 1] : IR_NONE;
         copy_branch(&layout, block);
+        predicate_return(lowering, block);
         end_block(&layout, block, blocks[block].next);
         if (i)
             pad(&layout, block, layout.placement.order[i - 1]);

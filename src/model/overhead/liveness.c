@@ -4,6 +4,7 @@
 #include "model/overhead/liveness.h"
 
 #include "model/lower/constants.h"
+#include "model/overhead/crossings.h"
 #include "model/price/legalize.h"
 
 enum { BLOCK_VISITS_PER_INSN = 24 };
@@ -11,8 +12,8 @@ enum { MOST_AGGREGATE_BYTES = 64 }; /* that are held in registers */
 
 struct use {
     uint32_t block, position; /* a phi reads its input at the end of the predecessor */
-    uint32_t input;           /* its index in the analysis, or IR_NONE... */
-    ir_ref phi;               /* ...if it is this phi's */
+    uint32_t input;           /* its index in the analysis; IR_NONE for a loop's set-up... */
+    ir_ref phi;               /* ...or if it is this phi's */
     uint32_t next;            /* the value's use before this one, or IR_NONE */
 };
 
@@ -77,6 +78,19 @@ ircost_cost move_cost(const struct lowering *lowering, const struct ir_type *typ
     return cost_times(&each, MIN(parts, MOST_VALUE_REGISTERS));
 }
 
+ircost_cost copy_cost(const struct lowering *lowering, const struct liveness *liveness,
+                      ir_ref value)
+{
+    const struct live_value *live = &liveness->values[liveness->values[value].holder];
+    const struct ir_type *type = ir_type_of(lowering->function, value);
+    if (live->bank == BANK_FLOAT && is_soft_double(lowering, type->value)) {
+        ircost_cost half = move_cost(lowering, &(struct ir_type){.value = float_type(32)});
+        return cost_times(&half, 2);
+    }
+    const struct ir_type word = {.value = lowering->model->word};
+    return move_cost(lowering, !type->value.kind && live->registers == 1 ? &word : type);
+}
+
 ircost_cost stack_access_cost(const struct lowering *lowering, enum access access,
                               struct value_type type, uint64_t count)
 {
@@ -117,6 +131,9 @@ static void describe_value(struct walk *walk, ir_ref insn)
         node->what <= OP_USUB_OVERFLOW) /* not a record */
         values[insn].bank = (uint8_t)bank_of(
             lowering, ir_type_of(lowering->function, node->operands[0]), &registers);
+    if (registers == 2 && is_soft_double(lowering, ir_value_type(lowering->function, insn)) &&
+        waits_as_float(lowering, insn))
+        values[insn].bank = BANK_FLOAT;
     if (lowering->has_vectors && is_transient(lowering, insn))
         registers = 0;
     values[insn].registers = node->one_word ? 1 : (uint16_t)MIN(registers, MOST_VALUE_REGISTERS);
@@ -195,6 +212,15 @@ static void note_uses(struct walk *walk)
                                   .phi = IR_NONE});
         if (is_kept_phi(lowering, insn))
             note_phi_uses(walk, insn);
+    }
+    for (uint32_t i = 0; i < lowering->setup_reads.count; i++) {
+        const struct setup_read *read = &lowering->setup_reads.items[i];
+        if (lowering->blocks[read->block].live)
+            note_use(walk, read->value,
+                     (struct use){.block = read->block,
+                                  .position = function->blocks[read->block].end,
+                                  .input = IR_NONE,
+                                  .phi = IR_NONE});
     }
 }
 
@@ -305,10 +331,11 @@ static void note_overlaps(struct walk *walk, ir_ref value)
     struct live_value *values = walk->liveness->values;
     for (uint32_t i = walk->last_use[value]; i != IR_NONE; i = walk->uses.items[i].next) {
         const struct use *use = &walk->uses.items[i];
-        if (use->phi == IR_NONE)
+        if (use->input != IR_NONE)
             walk->liveness->input_dies[use->input] = walk->visits[use->block].to == use->position;
-        else if (use->phi != value && (is_live_across(walk, value, use->phi) ||
-                                       outlives_other_input(walk, value, use->phi)))
+        else if (use->phi != IR_NONE && use->phi != value &&
+                 (is_live_across(walk, value, use->phi) ||
+                  outlives_other_input(walk, value, use->phi)))
             values[value].overlaps_phi = true;
     }
     const struct node *node = &lowering->nodes[value];
@@ -360,7 +387,7 @@ static void find_segments(struct walk *walk, ir_ref value)
     const struct node *node = &walk->lowering->nodes[value];
     const struct use *last = &walk->uses.items[walk->last_use[value]];
     live->first_segment = liveness->segments.count;
-    if (live->use_count == 1 && last->block == node->block && last->phi == IR_NONE &&
+    if (live->use_count == 1 && last->block == node->block && last->input != IR_NONE &&
         node->what != OP_PHI) { /* as most values are, and there is no walk to make */
         add_segment(walk, live, node->block, value + 1, last->position);
         live->using_blocks = 1;
@@ -369,6 +396,15 @@ static void find_segments(struct walk *walk, ir_ref value)
         walk_to_definition(walk, value);
     }
     live->segment_count = liveness->segments.count - live->first_segment;
+}
+
+bool is_live_in_block(const struct liveness *liveness, ir_ref value, uint32_t block)
+{
+    const struct live_value *live = &liveness->values[liveness->values[value].holder];
+    for (uint32_t i = 0; i < live->segment_count; i++)
+        if (liveness->segments.items[live->first_segment + i].block == block)
+            return true;
+    return false;
 }
 
 ir_ref overwritten_operand(const struct lowering *lowering, const struct liveness *liveness,
@@ -383,6 +419,23 @@ ir_ref overwritten_operand(const struct lowering *lowering, const struct livenes
             return liveness->values[lowering->analysis->inputs.items[cost->first_input + i].value]
                 .holder;
     return IR_NONE;
+}
+
+uint32_t registers_within(const struct lowering *lowering, const struct liveness *liveness,
+                          ir_ref insn, unsigned bank)
+{
+    const struct node *node = &lowering->nodes[insn];
+    const struct live_value *own = &liveness->values[insn];
+    uint32_t made = own->bank == bank && own->use_count ? own->registers : 0, read = 0;
+    if (bank != BANK_INTEGER || node->calls || (made < 2 && !node->temporaries) || own->is_record)
+        return made;
+    const struct insn_cost *cost = &lowering->analysis->insns[insn];
+    for (uint32_t i = cost->first_input; i < cost->first_input + cost->input_count; i++) {
+        const struct live_value *input =
+            &liveness->values[liveness->values[lowering->analysis->inputs.items[i].value].holder];
+        read += liveness->input_dies[i] && input->bank == bank ? input->registers : 0U;
+    }
+    return MAX(read, made) + node->temporaries;
 }
 
 /* Turns the changes in `across` into sums. */

@@ -45,6 +45,12 @@ struct liveness *find_liveness(struct lowering *lowering);
 /* A scalarized vector that stays in its block. It counts as no register; see overhead/lanes.c. */
 bool is_transient(const struct lowering *lowering, ir_ref value);
 
+/* The most that an instruction needs at once, beside those that are live across it. */
+uint32_t registers_within(const struct lowering *lowering, const struct liveness *liveness,
+                          ir_ref insn, unsigned bank);
+
+bool is_live_in_block(const struct liveness *liveness, ir_ref value, uint32_t block);
+
 /* For an instruction that overwrites an operand, one that it may: the holder of a value that dies
  * there. IR_NONE if there is none. */
 ir_ref overwritten_operand(const struct lowering *lowering, const struct liveness *liveness,
@@ -57,6 +63,10 @@ enum register_bank bank_of(const struct lowering *lowering, const struct ir_type
 /* Copying a value of this type from registers to registers. It takes no latency, since nothing that
  * the model schedules waits for it. */
 ircost_cost move_cost(const struct lowering *lowering, const struct ir_type *type);
+
+/* The same for a value, in the bank that it is in. */
+ircost_cost copy_cost(const struct lowering *lowering, const struct liveness *liveness,
+                      ir_ref value);
 
 /* Loading or storing `count` values of a legal type near the stack pointer. */
 ircost_cost stack_access_cost(const struct lowering *lowering, enum access access,

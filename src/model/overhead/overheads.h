@@ -19,7 +19,7 @@ void charge_transfers(struct lowering *lowering, const struct liveness *liveness
                       const struct transfers *transfers, const struct allocation *allocation);
 /* The longer forms that some registers need. */
 void charge_encodings(struct lowering *lowering, const struct liveness *liveness,
-                      const struct allocation *allocation);
+                      const struct transfers *transfers, const struct allocation *allocation);
 /* Charges nothing: it finds each block's `traffic_time`. */
 void time_register_traffic(struct lowering *lowering, const struct liveness *liveness);
 /* For scalarized vectors: moves, long forms and spills, whose bytes of the frame it returns. It

@@ -34,8 +34,9 @@ static struct crowding find_crowding(const struct lowering *lowering,
     struct crowding crowding = {0};
     for (ir_ref insn = at->first; insn < at->end; insn++) {
         bool calls = liveness->calls_before[insn + 1] != liveness->calls_before[insn];
-        int32_t excess =
-            liveness->across[bank][insn] - (int32_t)(calls ? file->saved : file->count - 1);
+        uint32_t own = calls ? 0 : MAX(registers_within(lowering, liveness, insn, bank), 1U);
+        int32_t excess = liveness->across[bank][insn] + (int32_t)own -
+                         (int32_t)(calls ? file->saved : file->count);
         if (excess > crowding.excess)
             crowding = (struct crowding){excess, insn};
     }

@@ -85,15 +85,30 @@ static void charge_transfer(struct mover *mover, const struct transfer *transfer
     struct lowering *lowering = mover->lowering;
     const struct node *at = &lowering->nodes[transfer->at];
     ir_ref holder = mover->liveness->values[transfer->value].holder;
-    const struct live_value *live = &mover->liveness->values[holder];
     if (!needs_move(mover, transfer, holder))
         return;
-    const struct ir_type word = {.value = lowering->model->word};
-    const struct ir_type *type = ir_type_of(lowering->function, transfer->value);
-    ircost_cost cost =
-        move_cost(lowering, !type->value.kind && live->registers == 1 ? &word : type);
+    ircost_cost cost = copy_cost(lowering, mover->liveness, transfer->value);
     charge_rare_overhead(lowering, OVERHEAD_ARGUMENTS, at->block, &cost,
                          at->calls_rarely ? 0 : FLOW_CERTAIN);
+}
+
+/* The low word of an extension is its operand, so it takes a move to be anywhere else. */
+static void move_low_word(struct mover *mover, ir_ref insn)
+{
+    struct lowering *lowering = mover->lowering;
+    const struct node *node = &lowering->nodes[insn];
+    const struct live_value *values = mover->liveness->values;
+    if ((node->what != OP_ZEXT && node->what != OP_SEXT) || values[insn].registers != 2 ||
+        values[insn].bank != BANK_INTEGER || ir_is_constant(node->operands[0]))
+        return;
+    ir_ref source = values[node->operands[0]].holder;
+    register_set held = mover->allocation->held[insn];
+    if (held && arrives(&lowering->nodes[source]) &&
+        result_type(lowering, source).bits == lowering->model->widest_integer &&
+        mover->allocation->held[source] != (held & (0U - held))) {
+        ircost_cost cost = copy_cost(lowering, mover->liveness, source);
+        charge_overhead(lowering, OVERHEAD_COPIES, node->block, &cost);
+    }
 }
 
 static void note_writes(struct mover *mover, ir_ref insn)
@@ -135,6 +150,7 @@ void charge_transfers(struct lowering *lowering, const struct liveness *liveness
              insn++) {
             for (; left && next->at == insn; left--, next++)
                 charge_transfer(&mover, next);
+            move_low_word(&mover, insn);
             note_writes(&mover, insn);
         }
         mover.at_ends[block] = mover.remains;

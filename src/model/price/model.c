@@ -15,6 +15,7 @@ static const char *const named_shape_texts[NAMED_SHAPES] = {
     [NAMED_CLEAR] = "memset(a, 0, imm)",
     [NAMED_ZEXT_OF_SUM] = "zext(add:U(a, b))",
     [NAMED_SEXT_OF_SUM] = "sext(add:U(a, b))",
+    [NAMED_SHIFTED_SUM] = "add(a, shl(b, imm))",
     [NAMED_ZEXT_LOAD] = "zext(load:U(a))",
     [NAMED_SEXT_LOAD] = "sext(load:U(a))",
     [NAMED_COMPARE_BRANCH] = "br(icmp.eq(a, b))",

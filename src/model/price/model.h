@@ -22,6 +22,7 @@ enum named_shape {
     NAMED_CLEAR,
     NAMED_ZEXT_OF_SUM,
     NAMED_SEXT_OF_SUM,
+    NAMED_SHIFTED_SUM,
     NAMED_ZEXT_LOAD,
     NAMED_SEXT_LOAD,
     NAMED_COMPARE_BRANCH,
@@ -134,6 +135,11 @@ static inline bool allows_unaligned(const struct model *model)
 static inline bool has_memory_operands(const struct model *model)
 {
     return model->named_shapes[NAMED_FADD_OF_LOAD] != NO_SHAPE;
+}
+
+static inline bool has_pairs(const struct model *model)
+{
+    return model->immediate_shapes[IDIOM_OPERATION(IDIOM_LOAD_PAIR)] != NO_SHAPE;
 }
 
 /* Whether one instruction loads or stores a list of registers, as its prologues show. */

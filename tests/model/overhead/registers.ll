@@ -329,3 +329,34 @@ define void @many_pairs(ptr %p, i32 %a) nounwind {
   store i32 %a, ptr %at15
   ret void
 }
+
+; The parameters fill r0 to r3, so the 7 takes a mov.w. The cmp is short on any registers.
+; M4-LABEL: @late_constant
+; M4: habits: {{.*}}high-two-address high-constant
+define void @late_constant(ptr %p, ptr %q, ptr %r, i32 %a) nounwind {
+  store volatile i32 7, ptr %p
+  %word = load volatile i32, ptr %p
+  store volatile ptr %q, ptr %r
+  %less = icmp slt i32 %word, %a
+  %kept = select i1 %less, i32 %a, i32 %word
+  store volatile i32 %kept, ptr %p
+  store volatile ptr %q, ptr %r
+  ret void
+}
+
+; An it and a bxlt stand for the first branch, and the loop falls into another return.
+; M4-LABEL: @guarded
+; M4: habits: {{.*}}conditional-return
+define void @guarded(ptr %p, i32 %n) nounwind optsize {
+entry:
+  %none = icmp slt i32 %n, 1
+  br i1 %none, label %end, label %loop
+loop:
+  %left = phi i32 [ %n, %entry ], [ %next, %loop ]
+  store volatile i32 %left, ptr %p
+  %next = add i32 %left, -1
+  %done = icmp eq i32 %next, 0
+  br i1 %done, label %end, label %loop
+end:
+  ret void
+}

@@ -108,14 +108,28 @@ static void charge_pieces(struct lowering *lowering, ir_ref access, operation un
         charge_quote(lowering, access, &shift);
 }
 
+/* A row may load several words as a list, but only registers that happen to be in order can be. */
+static bool loads_word_by_word(const struct lowering *lowering, const struct node *node)
+{
+    const struct model *model = lowering->model;
+    return node->what == OP_LOAD && node->type.bits > model->widest_integer && !node->type.lanes &&
+           !has_pairs(model) && legalize_type(model, node->type).registers == REGISTER_INTEGER &&
+           model->target->wave_lanes <= 1;
+}
+
 static void cover_composed_access(struct lowering *lowering, ir_ref access, operation what)
 {
     enum { MOST_FIELDS_VISITED = 4096 };
     const struct node *node = &lowering->nodes[access];
     ir_ref value = node->what == OP_STORE ? node->operands[0] : access;
+    const struct row *word = model_row(lowering->model, OP_LOAD, lowering->model->word, NO_TYPE);
     if (what == IDIOM_OPERATION(IDIOM_LOAD_UNALIGNED) ||
         what == IDIOM_OPERATION(IDIOM_STORE_UNALIGNED)) {
         charge_pieces(lowering, access, what);
+    } else if (what == OP_LOAD && word && loads_word_by_word(lowering, node) &&
+               lowering->model->widest_integer >= 32) {
+        charge_row(lowering, access, word, legalize_type(lowering->model, node->type).parts);
+        lowering->nodes[access].temporaries = 1;
     } else if (node->type.kind) {
         struct quote quote =
             price_operation(lowering->model, &(struct request){.what = what, .type = node->type});
@@ -197,7 +211,7 @@ enum cost_rule cover_access(struct lowering *lowering, ir_ref access)
     const struct row *plain =
         what == node->what ? model_access_rows(lowering->model, access_kind(node), node->type).plain
                            : NULL;
-    if (!plain || plain->size.insns != 1) {
+    if (!plain || plain->size.insns != 1 || loads_word_by_word(lowering, node)) {
         cover_composed_access(lowering, access, what);
         return RULE_ACCESS;
     }

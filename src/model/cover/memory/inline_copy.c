@@ -43,14 +43,34 @@ static void charge_further_accesses(struct lowering *lowering, ir_ref insn,
     charge_cost(lowering, insn, &(ircost_cost){.bytes = bytes}, NULL, 0);
 }
 
+/* The registers of each list, if the row copies by lists of them; else 0. */
+static uint32_t listed_registers(const struct lowering *lowering, ir_ref insn,
+                                 const struct row *row)
+{
+    const struct model *model = lowering->model;
+    int64_t size;
+    if (lowering->nodes[insn].what == OP_MEMSET ||
+        model->target->registers[REGISTER_VECTOR].count || model->target->wave_lanes > 1 ||
+        !known_value(lowering, lowering->nodes[insn].operands[2], &size))
+        return 0;
+    int64_t words = size / (model->word.bits / 8), lists = MAX(row->size.insns / 2, 1);
+    int64_t each = (words + lists - 1) / lists;
+    return each > 1 + has_pairs(model) ? (uint32_t)MIN(each, UINT8_MAX) : 0;
+}
+
 enum cost_rule cover_memory_intrinsic(struct lowering *lowering, ir_ref insn)
 {
-    const struct node *node = &lowering->nodes[insn];
+    struct node *node = &lowering->nodes[insn];
     const struct row *row = inline_copy_row(lowering, insn);
     if (!row)
         return cover_call(lowering, insn);
     charge_row(lowering, insn, row, 1);
+    node->temporaries = (uint8_t)listed_registers(lowering, insn, row);
     for (uint32_t i = 0; i < 2; i++) {
+        if (node->temporaries) { /* a list has no address mode */
+            add_input(lowering, insn, node->operands[i], row->latency);
+            continue;
+        }
         if (i == 1 && node->what == OP_MEMSET) {
             if (!ir_is_constant(node->operands[1]))
                 add_input(lowering, insn, node->operands[1], row->latency);

@@ -159,10 +159,8 @@ static bool join_constants(struct lowering *lowering, struct plain_access *first
 static bool may_have_neighbour(const struct lowering *lowering, const struct plain_access *access)
 {
     const struct address_mode mode = access->address.mode;
-    bool has_pairs =
-        lowering->model->immediate_shapes[IDIOM_OPERATION(IDIOM_LOAD_PAIR)] != NO_SHAPE;
     return mode.update == UPDATE_NONE && mode.base <= BASE_FRAME &&
-           (access->stores_constant || (mode.index == INDEX_NONE && has_pairs) ||
+           (access->stores_constant || (mode.index == INDEX_NONE && has_pairs(lowering->model)) ||
             only_copies(lowering, access->insn));
 }
 
