@@ -1,7 +1,7 @@
 /* A local is live between its lifetime markers. The largest takes in each smaller one that it never
  * meets, then the largest that is left does, and so on. Sets of locals are bits, so only the
  * largest MOST_SHARED can share. */
-#include "model/overhead/slots.h"
+#include "model/overhead/frame/slots.h"
 
 #include "model/lower/simplify.h"
 #include "support/strings.h"

@@ -1,6 +1,6 @@
 /* Shrink-wrapping: the back end moves the prologue past the paths that need no frame. */
-#ifndef IRCOST_MODEL_OVERHEAD_SHRINK_WRAP_H
-#define IRCOST_MODEL_OVERHEAD_SHRINK_WRAP_H
+#ifndef IRCOST_MODEL_OVERHEAD_FRAME_SHRINK_WRAP_H
+#define IRCOST_MODEL_OVERHEAD_FRAME_SHRINK_WRAP_H
 
 #include "model/overhead/allocation.h"
 

@@ -1,6 +1,6 @@
 /* The prologue and the epilogues: saved registers, room for locals and spills, a frame pointer. */
+#include "model/overhead/frame/shrink_wrap.h"
 #include "model/overhead/overheads.h"
-#include "model/overhead/shrink_wrap.h"
 #include "target/row.h"
 
 enum { OUTGOING_BYTES = 16 }; /* taken to hold the arguments that go on the stack */

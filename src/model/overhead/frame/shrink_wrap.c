@@ -1,4 +1,4 @@
-#include "model/overhead/shrink_wrap.h"
+#include "model/overhead/frame/shrink_wrap.h"
 
 #include "model/lower/constants.h"
 

@@ -1,7 +1,7 @@
 /* How far a function moves the stack pointer, as -fstack-usage tells it: saved registers, locals,
  * spill slots, outgoing arguments, and the registers that a variadic function stores. */
+#include "model/overhead/frame/slots.h"
 #include "model/overhead/overheads.h"
-#include "model/overhead/slots.h"
 
 /* Hands out argument registers in order, and then room on the stack. */
 struct arguments {

@@ -1,6 +1,6 @@
 /* The room that a function's locals take. Two that are never live together share a slot. */
-#ifndef IRCOST_MODEL_OVERHEAD_SLOTS_H
-#define IRCOST_MODEL_OVERHEAD_SLOTS_H
+#ifndef IRCOST_MODEL_OVERHEAD_FRAME_SLOTS_H
+#define IRCOST_MODEL_OVERHEAD_FRAME_SLOTS_H
 
 #include "model/lower/lowering.h"
 
