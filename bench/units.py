@@ -268,6 +268,13 @@ LV2 = f"{JUCE}/juce_audio_processors/format_types/LV2_SDK"
 RING = "usr/share/cargo/registry/ring-0.16.20"
 WEBP = "usr/share/gocode/src/github.com/bep/gowebp/libwebp_src"
 OGG = "-I../../packages/libogg-dev/usr/include"
+VPX_CONFIG = """
+#define INLINE inline
+#include <stddef.h>
+#include "vpx/vpx_integer.h"
+#include "vpx_dsp/vpx_dsp_common.h"
+#include "vpx_dsp/vpx_filter.h"
+"""
 SPEEX_CONFIG = "#include <stdint.h>\n#define _SPEEX_TYPES_H\n#define EXPORT\n" + "".join(
     f"typedef {name}_t spx_{name}_t;\n" for name in ("int16", "uint16", "int32", "uint32"))
 
@@ -370,6 +377,21 @@ UNITS = [
               "schur submat svd"), flags=(*LENIENT, "-DHUGE=1e300"), upstream=True),
     Unit("liblinear", "fit", "liblinear", ("linear.cpp", "tron.cpp"), language="c++",
          upstream=True),
+    Unit("vpx", "fit", "libvpx",
+         each("vpx_dsp", "add_noise avg bitreader bitwriter deblock fwd_txfm intrapred loopfilter "
+              "prob quantize ssim")
+         + each("vp8/common", "dequantize extend filter idctllm loopfilter_filters treecoder"),
+         flags=(*LENIENT, "-I."), upstream=True, config=VPX_CONFIG,
+         config_names=("vpx_config.h", "vpx_dsp_rtcd.h", "vp8_rtcd.h")),
+    Unit("opus", "fit", "opus",
+         each("celt", "bands celt_lpc cwrs ent* laplace mathops pitch vq")
+         + each("silk", "A2NLSF LPC_* NLSF_[Vdsu]* ana_filt_bank_1 biquad_alt bwexpander* "
+                "code_signs gain_quant shell_coder sort stereo_*"),
+         flags=("-Iinclude", "-Icelt", "-Isilk", "-DOPUS_BUILD", "-DFIXED_POINT", "-DVAR_ARRAYS"),
+         upstream=True),
+    Unit("libpng", "fit", "libpng1.6", each(".", "png pngrtran pngset pngtrans pngwtran"),
+         flags=("-include", "scripts/pnglibconf.h.prebuilt", "-DPNG_ARM_NEON_OPT=0",
+                "-I../../packages/zlib1g-dev/usr/include"), needs=("zlib1g-dev",), upstream=True),
     Unit("tinyxml2", "fit", "tinyxml2", ("tinyxml2.cpp",), language="c++", upstream=True),
     Unit("faad", "fit", "faad2",
          each("libfaad", "filtbank lt_predict mdct ms output pns sbr_e_nf sbr_fbt sbr_qmf tns"),
