@@ -100,7 +100,9 @@ enum ir_attribute {
     IR_STACK_PROTECTOR_ALWAYS = 1 << 18,
     IR_NO_JUMP_TABLES = 1 << 19,
     IR_NO_TAIL_CALLS = 1 << 20,
-    IR_KERNEL = 1 << 21, /* a GPU entry point, by its calling convention */
+    IR_KERNEL = 1 << 21,               /* a GPU entry point, by its calling convention */
+    IR_SHORT_VECTORS = 1 << 28,        /* it needs no vector register of over 256 bits */
+    IR_PREFERS_LONG_VECTORS = 1 << 29, /* it asks for those all the same */
     IR_NO_LSR = 1 << 30, /* never imported: it asks for the price under llc -disable-lsr */
 };
 

@@ -6,6 +6,7 @@
 #include "model/induction/induction.h"
 #include "model/lower/constants.h"
 #include "model/lower/divergence.h"
+#include "model/lower/full_width.h"
 #include "model/lower/simplify.h"
 #include "model/lower/vector_view.h"
 #include "model/overhead/overheads.h"
@@ -175,6 +176,7 @@ const struct analysis *analyze_function(struct arena *arena, const struct model 
     struct analysis *analysis = new_analysis(arena, model, function);
     struct lowering *lowering = new_lowering(arena, analysis);
     const struct flow *flow = analysis->flow;
+    view_at_full_width(lowering);
     view_vectors(lowering);
     analysis->divergent = follow_wave(lowering);
     simplify(lowering);

@@ -20,9 +20,14 @@ static void add_type(struct text *name, struct value_type type)
 static bool is_in_libm(enum opcode op)
 {
     return list_has("sqrt sin cos tan asin acos atan atan2 sinh cosh tanh pow exp exp2 exp10 log "
-                    "log2 log10 fma floor ceil trunc rint nearbyint round ldexp frexp modf",
+                    "log2 log10 fma floor ceil ftrunc rint nearbyint round ldexp frexp modf",
                     word_of(opcode_infos[op].name)) &&
            opcode_has(op, TRAIT_INTRINSIC);
+}
+
+static const char *libm_name(enum opcode op)
+{
+    return op == OP_FREM ? "fmod" : op == OP_FTRUNC ? "trunc" : opcode_infos[op].name;
 }
 
 const char *routine_name(struct arena *arena, const struct ir_function *function, ir_ref insn)
@@ -37,7 +42,7 @@ const char *routine_name(struct arena *arena, const struct ir_function *function
                                   ? ir_value_type(function, ir_operands(function, insn)[0])
                                   : result;
     if ((op == OP_FREM || is_in_libm(op)) && first.bits >= 32)
-        return arena_format(arena, "%s%s", op == OP_FREM ? "fmod" : opcode_infos[op].name,
+        return arena_format(arena, "%s%s", libm_name(op),
                             first.bits == 32   ? "f"
                             : first.bits == 64 ? ""
                                                : "l");

@@ -170,7 +170,7 @@ ircost_status read_tendencies(struct reader *reader, struct word key)
     while (!scan_at_line_end(&reader->scanner)) {
         unsigned tendency;
         TRY(scan_choice(&reader->scanner, tendency_names, TENDENCY_COUNT, &tendency));
-        reader->draft->target->tendencies |= 1U << tendency;
+        reader->draft->target->tendencies |= UINT64_C(1) << tendency;
     }
     return IRCOST_OK;
 }

@@ -45,7 +45,7 @@ static bool fits_window(uint64_t bits, uint32_t window, uint32_t step)
 
 static bool is_repeat(uint64_t bits, uint32_t width)
 {
-    for (uint32_t part = 8; part < MIN(width, 64); part *= 2)
+    for (uint32_t part = 2; part < MIN(width, 64); part *= 2)
         if (bits >> part == (bits & low_bits(width - part)) && is_run(bits & low_bits(part), part))
             return true;
     return false;

@@ -47,6 +47,8 @@ const char *const habit_names[HABIT_COUNT] = {
 #include "target/habit.def"
 #undef HABIT
 };
+_Static_assert(TENDENCY_COUNT <= 64, "a target has one bit of a word for each tendency");
+
 const char *const tendency_names[TENDENCY_COUNT] = {
 #define TENDENCY(id, name) name,
 #include "target/tendency.def"

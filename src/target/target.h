@@ -199,7 +199,7 @@ struct target {
     uint32_t jump_table_cases;            /* the fewest that get a table; 0 if none ever do */
     uint32_t jump_table_entry;            /* bytes inside the function; 0 if tables lie elsewhere */
     enum induction_order induction_order;
-    uint32_t tendencies; /* a bit for each enum tendency */
+    uint64_t tendencies; /* a bit for each enum tendency */
 
     uint32_t thresholds[THRESHOLD_COUNT][2]; /* thousandths; for speed, and for size */
     struct plugin_decisions plugin[2];       /* likewise */

@@ -28,7 +28,8 @@ static void forms_fire_and_nearly_miss(void **state)
         {FORM_HALF, 64, 0x12340000, 0x1234000},
         {FORM_UPPER, 32, 0x5000, 0x5800},
         {FORM_REPEAT, 32, 0xff00ff, 0xff00fe},
-        {FORM_REPEAT, 32, 0x3c3c3c3c, 0x55555555},
+        {FORM_REPEAT, 32, 0x3c3c3c3c, 0x5a5a5a5a},
+        {FORM_REPEAT, 32, 0x55555555, 0x55555554},
         {FORM_ALIGNED, 64, -24, 20},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -1,5 +1,6 @@
 #include "calibrate/call/intrinsic_lines.h"
 
+#include "ir/intrinsic.h"
 #include "support/cost.h"
 #include "target/architecture.h"
 #include "target/callee.h"
@@ -317,7 +318,9 @@ ircost_status list_intrinsics(struct catalogue *catalogue, const struct target *
         .entries = entries};
     for (uint32_t i = 0; i < catalogue->lines.count; i++) {
         const struct catalogue_line *line = &catalogue->lines.items[i];
-        if (!word_is(line->key, "intrinsic") || !has_prefix(line->text, lister.prefix))
+        if (!word_is(line->key, "intrinsic") ||
+            (!has_prefix(line->text, lister.prefix) &&
+             is_processor_intrinsic(arena_format(arena, "llvm.%s", line->text))))
             continue;
         if (!lister.sets) {
             TRY(catalogue_open_sets(catalogue, target, &lister.sets, error));

@@ -97,11 +97,11 @@ const struct ir_template *catalogue_template(const struct catalogue *catalogue, 
 
 static ircost_status read_template_options(struct scanner *scanner, struct ir_template *template)
 {
-    static const char *const options[] = {"marked", "before",   "after",   "ends",     "last",
-                                          "code",   "pic",      "static",  "straight", "placed",
-                                          "large",  "hardened", "outlined"};
-    static const uint8_t modes[] = {MODE_PIC,   MODE_STATIC,   MODE_STRAIGHT, MODE_PLACED,
-                                    MODE_LARGE, MODE_HARDENED, MODE_OUTLINED};
+    static const char *const options[] = {"marked", "before",   "after",    "ends",      "last",
+                                          "code",   "pic",      "static",   "straight",  "placed",
+                                          "large",  "hardened", "outlined", "branchless"};
+    static const uint16_t modes[] = {MODE_PIC,   MODE_STATIC,   MODE_STRAIGHT, MODE_PLACED,
+                                     MODE_LARGE, MODE_HARDENED, MODE_OUTLINED, MODE_BRANCHLESS};
     while (!scan_accept(scanner, "=")) {
         unsigned option;
         TRY(scan_choice(scanner, options, COUNT_OF(options), &option));

@@ -12,13 +12,14 @@
 /* How llc is run for a probe. */
 enum probe_mode {
     MODE_PIC = 1 << 0,
-    MODE_STATIC = 1 << 1,   /* with neither of the two, as the compiler does by default */
-    MODE_STRAIGHT = 1 << 2, /* nothing is hoisted out of the loop */
-    MODE_PLACED = 1 << 3,   /* blocks are laid out and aligned */
-    MODE_OBJECT = 1 << 4,   /* assembled, so that branches have their final length */
-    MODE_LARGE = 1 << 5,    /* in the large code model */
-    MODE_HARDENED = 1 << 6, /* the module asks for landing pads and KCFI */
-    MODE_OUTLINED = 1 << 7, /* the machine outliner runs as it would by default */
+    MODE_STATIC = 1 << 1,     /* with neither of the two, as the compiler does by default */
+    MODE_STRAIGHT = 1 << 2,   /* nothing is hoisted out of the loop */
+    MODE_PLACED = 1 << 3,     /* blocks are laid out and aligned */
+    MODE_OBJECT = 1 << 4,     /* assembled, so that branches have their final length */
+    MODE_LARGE = 1 << 5,      /* in the large code model */
+    MODE_HARDENED = 1 << 6,   /* the module asks for landing pads and KCFI */
+    MODE_OUTLINED = 1 << 7,   /* the machine outliner runs as it would by default */
+    MODE_BRANCHLESS = 1 << 8, /* no conditional move becomes a branch for being in a loop */
 };
 
 /* Which of a whole function's instructions count. */
@@ -29,7 +30,8 @@ struct ir_template {
     const char *text;
     struct position at; /* of the text */
     bool whole;         /* a function, where the others are instructions */
-    uint8_t take, mode;
+    uint8_t take;
+    uint16_t mode;
     const struct ir_template *baseline; /* a function whose instructions do not count; or NULL */
     const struct ir_template *scalable; /* what serves for scalable vectors instead; or NULL */
 };

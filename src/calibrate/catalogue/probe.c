@@ -175,8 +175,9 @@ static uint64_t hash_term(uint64_t hash, const struct probe *probe, const struct
 
 uint64_t probe_key(const struct probe *probe)
 {
+    unsigned mode = probe->mode & ~(unsigned)MODE_BRANCHLESS; /* which follows from the templates */
     uint64_t hash =
-        hash_mix(1, (uint64_t)(probe->size_level << 16 | probe->mode << 8 | probe->operands_live));
+        hash_mix(1, (uint64_t)probe->size_level << 16 | mode << 8 | probe->operands_live);
     if (probe->function) {
         hash = hash_mix(hash, hash_string(probe->function->text));
         hash = hash_mix(hash, probe->function->take);

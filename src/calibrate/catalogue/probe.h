@@ -18,7 +18,7 @@ struct probe {
     struct value_type second;
     int64_t imm, constant;
     uint8_t size_level;
-    uint8_t mode;
+    uint16_t mode;
     bool operands_live; /* they are used again afterwards */
 };
 

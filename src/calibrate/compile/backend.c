@@ -14,14 +14,15 @@ enum { LARGEST_BATCH = 1024, BATCH_AFTER_CRASH = 64, SMALLEST_SHARE = 32 };
 struct batch {
     struct arena *arena, *scratch;
     const struct toolchain *toolchain;
-    uint8_t mode;
+    uint16_t mode;
     VECTOR(struct compilation *) members;
     struct process_result result;
     ircost_error *error;
 };
 
 /* Every pass that would move code across the markers is off. */
-static word_list llc_arguments(struct arena *arena, const struct toolchain *toolchain, uint8_t mode)
+static word_list llc_arguments(struct arena *arena, const struct toolchain *toolchain,
+                               uint16_t mode)
 {
     struct llc llc = {.tool = &toolchain->llc,
                       .machine = {toolchain->triple, toolchain->cpu, toolchain->features},
@@ -47,11 +48,14 @@ static word_list llc_arguments(struct arena *arena, const struct toolchain *tool
         add_options(arena, &arguments, "-disable-block-placement");
     if (mode & MODE_STRAIGHT)
         add_options(arena, &arguments, "-disable-machine-licm -disable-postra-machine-licm");
+    if (mode & MODE_BRANCHLESS)
+        add_options(arena, &arguments,
+                    architecture_fact(arena, toolchain->triple, "branchless", ""));
     add_options(arena, &arguments, architecture_fact(arena, toolchain->triple, "llc", ""));
     return arguments;
 }
 
-static void write_prelude(struct text *module, const struct toolchain *toolchain, uint8_t mode)
+static void write_prelude(struct text *module, const struct toolchain *toolchain, uint16_t mode)
 {
     static const char *const levels[] = {"", "optsize", "optsize minsize"};
     text_format(module, "target datalayout = \"%s\"\ntarget triple = \"%s\"\n%s", toolchain->layout,
@@ -63,7 +67,7 @@ static void write_prelude(struct text *module, const struct toolchain *toolchain
                          "!1 = !{i32 8, !\"cf-protection-branch\", i32 1}\n");
 }
 
-uint64_t backend_fingerprint(struct arena *arena, const struct toolchain *toolchain, uint8_t mode)
+uint64_t backend_fingerprint(struct arena *arena, const struct toolchain *toolchain, uint16_t mode)
 {
     struct text text = {.arena = arena};
     write_prelude(&text, toolchain, mode);
@@ -223,7 +227,7 @@ static ircost_status compile_batch(struct batch *batch, uint32_t *size)
 struct share {
     struct arena *arena;
     const struct toolchain *toolchain;
-    uint8_t mode;
+    uint16_t mode;
     struct compilation *compilations;
     uint32_t count;
     pthread_t thread;
@@ -258,7 +262,7 @@ static void *run_share(void *context)
     return NULL;
 }
 
-ircost_status backend_compile(struct arena *arena, const struct toolchain *toolchain, uint8_t mode,
+ircost_status backend_compile(struct arena *arena, const struct toolchain *toolchain, uint16_t mode,
                               struct compilation *compilations, uint32_t count, ircost_error *error)
 {
     uint32_t jobs = MAX(MIN(toolchain->jobs, count / SMALLEST_SHARE), 1);

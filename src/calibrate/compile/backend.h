@@ -18,7 +18,7 @@ struct compilation {
 };
 
 /* Fills each `output`, from the arena. It fails if llc cannot run, or if some IR is malformed. */
-ircost_status backend_compile(struct arena *arena, const struct toolchain *toolchain, uint8_t mode,
+ircost_status backend_compile(struct arena *arena, const struct toolchain *toolchain, uint16_t mode,
                               struct compilation *compilations, uint32_t count,
                               ircost_error *error);
 
@@ -27,6 +27,6 @@ ircost_status fail_on_misreading(const struct toolchain *toolchain, const char *
                                  ircost_error *error);
 
 /* What, beside a probe's IR, decides its output. */
-uint64_t backend_fingerprint(struct arena *arena, const struct toolchain *toolchain, uint8_t mode);
+uint64_t backend_fingerprint(struct arena *arena, const struct toolchain *toolchain, uint16_t mode);
 
 #endif

@@ -315,7 +315,7 @@ static ircost_status prepare(struct round *round, struct probe_job *job, ircost_
     return IRCOST_OK;
 }
 
-static ircost_status compile_mode(struct round *round, uint8_t mode, uint32_t end,
+static ircost_status compile_mode(struct round *round, uint16_t mode, uint32_t end,
                                   ircost_error *error)
 {
     struct probe_batch *batch = round->batch;

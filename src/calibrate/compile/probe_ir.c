@@ -46,9 +46,9 @@ const struct ir_template *probe_whole_function(const struct probe_context *conte
     return template && template->whole ? template : NULL;
 }
 
-uint8_t probe_mode(const struct probe_context *context, const struct probe *probe)
+uint16_t probe_mode(const struct probe_context *context, const struct probe *probe)
 {
-    uint8_t mode = probe->mode | (probe->function ? probe->function->mode : 0);
+    uint16_t mode = probe->mode | (probe->function ? probe->function->mode : 0);
     for (unsigned i = 0; i < probe_term_count(probe); i++) {
         const struct shape_node *node = &probe->terms[i].node;
         const struct ir_template *template = template_of(context, &probe->terms[i]);

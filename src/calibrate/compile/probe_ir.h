@@ -33,7 +33,7 @@ extern const char probe_declarations[];
 const struct ir_template *probe_whole_function(const struct probe_context *context,
                                                const struct probe *probe);
 /* The probe's own mode, with what its templates and addresses ask for. */
-uint8_t probe_mode(const struct probe_context *context, const struct probe *probe);
+uint16_t probe_mode(const struct probe_context *context, const struct probe *probe);
 
 /* Attribute groups are numbered by size level. */
 ircost_status probe_write_ir(struct text *out, const struct probe_context *context,

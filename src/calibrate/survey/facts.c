@@ -37,7 +37,7 @@ static const struct outcome *ask(struct inquiry *inquiry, struct probe probe)
 }
 
 static const struct outcome *ask_in_mode(struct inquiry *inquiry, const char *name,
-                                         struct value_type type, int64_t imm, uint8_t mode)
+                                         struct value_type type, int64_t imm, uint16_t mode)
 {
     const struct ir_template *function =
         catalogue_template(inquiry->batch->context.catalogue, name);

@@ -46,6 +46,7 @@ static const struct {
     {"frame-pointer", "non-leaf-no-reserve", IR_FRAME_POINTER_NONLEAF},
     {"no-jump-tables", "true", IR_NO_JUMP_TABLES},
     {"disable-tail-calls", "true", IR_NO_TAIL_CALLS},
+    {"prefer-vector-width", "512", IR_PREFERS_LONG_VECTORS},
 };
 
 unsigned attribute_kind_named(const char *name)
@@ -89,6 +90,10 @@ static uint32_t string_flag(LLVMAttributeRef attribute)
     unsigned value_length = 0;
     const char *key = LLVMGetStringAttributeKind(attribute, &key_length);
     const char *value = LLVMGetStringAttributeValue(attribute, &value_length);
+    if (spells(key, key_length, "min-legal-vector-width"))
+        return value_length < 3 || (value_length == 3 && memcmp(value, "256", 3) <= 0)
+                   ? IR_SHORT_VECTORS
+                   : 0;
     for (size_t i = 0; i < COUNT_OF(string_flags); i++)
         if (spells(key, key_length, string_flags[i].key) &&
             spells(value, value_length, string_flags[i].value))

@@ -4,6 +4,7 @@
 #include "model/cover/compare.h"
 #include "model/cover/cover.h"
 #include "model/cover/intrinsic.h"
+#include "model/cover/vector/vector.h"
 #include "model/lower/constants.h"
 #include "model/lower/extension.h"
 #include "model/lower/symbols.h"
@@ -28,9 +29,13 @@ void use_arguments(struct lowering *lowering, ir_ref call, uint32_t count, uint3
     const struct ir_parameter *parameters = node->what == OP_CALL || node->what == OP_INVOKE
                                                 ? ir_call(lowering->function, call)->parameters
                                                 : NULL;
+    /* Routines divide whole words. */
+    uint32_t own = node->what < OP_UDIV || node->what > OP_SREM || !node->reads_extended ? 0
+                   : node->reads_extended == EXTEND_SIGN ? IR_SIGNEXT
+                                                         : IR_ZEROEXT;
     for (uint32_t i = 0; i < count; i++)
         use_in_fixed_register(lowering, call, node->operands[i],
-                              parameters ? parameters[i].flags : 0, latency);
+                              parameters ? parameters[i].flags : own, latency);
 }
 
 static bool has_own_routine(const struct lowering *lowering, const struct node *node)
@@ -122,6 +127,8 @@ enum cost_rule cover_return(struct lowering *lowering, ir_ref insn)
     if (node->what == OP_RET && node->operand_count &&
         is_clean_byte(lowering, resolve(lowering, node->operands[0], NULL), 0))
         flags = 0;
+    if (lowering->has_vectors && node->what == OP_RET && node->operand_count)
+        charge_returned_lanes(lowering, insn);
     if (node->what == OP_RET && node->operand_count)
         use_in_fixed_register(lowering, insn, node->operands[0], flags, 0);
     else if (returns_its_buffer(lowering))

@@ -72,6 +72,24 @@ static bool is_shorter_as_sum(const struct lowering *lowering, ir_ref insn)
            sum->size.bytes < own->size.bytes + own->keep.bytes;
 }
 
+/* Where counting bits waits for the old result, its row first clears that, in an instruction that
+ * takes no port. Counting a parameter's bits on entry finds a register that nothing has written. */
+static void spare_clearing(struct lowering *lowering, ir_ref insn)
+{
+    const struct node *node = &lowering->nodes[insn];
+    if (node->block || node->calls_before || node->copies || node->type.lanes ||
+        node->type.bits < 32 || ir_op(lowering->function, node->operands[0]) != OP_ARGUMENT)
+        return;
+    const struct row *row = model_row(lowering->model, node->what, node->type, NO_TYPE);
+    if (!row || row->size.insns != 2 || row->port_use_count != 1 ||
+        row->port_uses[0].time != IRCOST_CYCLE)
+        return;
+    ircost_cost zero =
+        price_constant(lowering->model, integer_type(32), 0, lowering->size_level).cost;
+    charge_cost(lowering, insn, &(ircost_cost){.insns = -zero.insns, .bytes = -zero.bytes}, NULL,
+                0);
+}
+
 static enum cost_rule cover_open(struct lowering *lowering, ir_ref insn)
 {
     const struct node *node = &lowering->nodes[insn];
@@ -150,6 +168,8 @@ static enum cost_rule cover_open(struct lowering *lowering, ir_ref insn)
             (node->what == OP_ADD && cover_constant_sum(lowering, insn)) ||
             (node->what == OP_MUL && cover_half_product(lowering, insn)))
             return RULE_PATTERN;
+        if (node->what >= OP_CTPOP && node->what <= OP_CTTZ)
+            spare_clearing(lowering, insn);
         if (is_shorter_as_sum(lowering, insn))
             lowering->nodes[insn].what = OP_ADD;
         return cover_by_rows(lowering, insn);

@@ -99,43 +99,90 @@ static bool needs_long_reciprocal(uint64_t divisor, uint32_t bits)
     return divisor - rest > top_bit;
 }
 
-/* Such a divisor costs what 7, which has a row of its own, costs beyond 10. An even one, such as
- * 100, needs only a shift beforehand, which its row may have already. */
+enum { LONG_RECIPROCAL = 7, SHORT_RECIPROCAL = 10 }; /* divisors that have rows of their own */
+
+/* Without a sign, such a divisor costs what 7 costs beyond 10. An even one, such as 100, needs only
+ * a shift beforehand, which its row may have already. */
+static ircost_cost unsigned_fix(const struct lowering *lowering, struct value_type type,
+                                int64_t divisor)
+{
+    const struct model *model = lowering->model;
+    const struct row *own =
+        model_immediate_row(model, OP_UDIV, type, divisor, lowering->size_level);
+    const struct row *usual =
+        model_immediate_row(model, OP_UDIV, type, SHORT_RECIPROCAL, lowering->size_level);
+    const struct row *longer =
+        model_immediate_row(model, OP_UDIV, type, LONG_RECIPROCAL, lowering->size_level);
+    if (!own || !usual || !longer || longer->size.insns <= usual->size.insns)
+        return (ircost_cost){0};
+    if (divisor % 2)
+        return cost_beyond(longer, row_cost(usual));
+    const struct row *shift = model_immediate_row(model, OP_LSHR, type, 1, SIZE_NORMAL);
+    return shift && own->size.insns <= usual->size.insns ? row_cost(shift) : (ircost_cost){0};
+}
+
+/* With a sign, the reciprocal looks negative, and the dividend is added to make up for that. The
+ * rows of divisors up to 16 bits were probed with ones that need no such sum. */
+static ircost_cost signed_fix(const struct lowering *lowering, struct value_type type,
+                              int64_t divisor)
+{
+    enum { LEAST_STEPS = 3 }; /* a product, a shift and the sign */
+    const struct model *model = lowering->model;
+    const struct row *own =
+        model_immediate_row(model, OP_SDIV, type, divisor, lowering->size_level);
+    if (!own || own->size.insns < LEAST_STEPS || divisor > UINT16_MAX)
+        return (ircost_cost){0};
+    bool by_lane = type.bits == 64 && type.lanes && own->size.insns > LEAST_STEPS * type.lanes;
+    const struct row *add = model_row(model, OP_ADD, by_lane ? lane_type(type) : type, NO_TYPE);
+    if (!add)
+        return (ircost_cost){0};
+    ircost_cost each = row_cost(add), all = cost_times(&each, by_lane ? type.lanes : 1);
+    all.latency = each.latency;
+    return all;
+}
+
 static void add_reciprocal_fix(struct lowering *lowering, ir_ref insn)
 {
-    enum { LONG_RECIPROCAL = 7, SHORT_RECIPROCAL = 10 };
+    const struct model *model = lowering->model;
     const struct node *node = &lowering->nodes[insn];
+    bool is_signed = node->what == OP_SDIV || node->what == OP_SREM;
     int64_t divisor;
-    if ((node->what != OP_UDIV && node->what != OP_UREM) || node->calls ||
-        node->type.bits > lowering->model->widest_integer || lowering->size_level == SIZE_MINSIZE ||
+    if (node->calls || node->type.bits > model->widest_integer ||
+        lowering->size_level == SIZE_MINSIZE ||
         !known_value(lowering, node->operands[1], &divisor) || divisor <= LONG_RECIPROCAL ||
         divisor > INT32_MAX || is_power_of_two(divisor) ||
-        !needs_long_reciprocal((uint64_t)divisor, MIN(node->type.bits, 64U)) ||
-        !model_immediate_row(lowering->model, OP_UDIV, node->type, divisor, lowering->size_level))
+        !needs_long_reciprocal((uint64_t)divisor, MIN(node->type.bits, 64U) - is_signed))
         return;
-    const struct model *model = lowering->model;
-    const struct row *usual =
-        model_immediate_row(model, OP_UDIV, node->type, SHORT_RECIPROCAL, lowering->size_level);
-    const struct row *longer =
-        model_immediate_row(model, OP_UDIV, node->type, LONG_RECIPROCAL, lowering->size_level);
-    if (!usual || !longer || longer->size.insns <= usual->size.insns)
+    struct legalized held = legalize_type(model, node->type);
+    bool splits = held.action == LEGALIZE_SPLIT;
+    struct value_type type = splits ? held.part : node->type;
+    ircost_cost each =
+        is_signed ? signed_fix(lowering, type, divisor) : unsigned_fix(lowering, type, divisor);
+    if (!each.insns)
         return;
-    ircost_cost more = cost_beyond(longer, row_cost(usual));
-    if (divisor % 2 == 0) {
-        const struct row *own =
-            model_immediate_row(model, OP_UDIV, node->type, divisor, lowering->size_level);
-        const struct row *shift = model_immediate_row(model, OP_LSHR, node->type, 1, SIZE_NORMAL);
-        if (!shift || own->size.insns > usual->size.insns)
-            return;
-        more = row_cost(shift);
-    }
-    charge_cost(lowering, insn, &more, model_row(model, OP_ADD, node->type, NO_TYPE),
+    ircost_cost more = cost_times(&each, splits ? held.parts : 1);
+    more.latency = each.latency;
+    charge_cost(lowering, insn, &more, model_row(model, OP_ADD, type, NO_TYPE),
                 (uint32_t)more.insns);
     const struct insn_cost *cost = &lowering->analysis->insns[insn];
     for (uint32_t input = 0; input < cost->input_count; input++) {
         uint32_t *latency = &lowering->analysis->inputs.items[cost->first_input + input].latency;
         *latency = add_latency(*latency, more.latency);
     }
+}
+
+/* A routine that gives both hands the remainder back behind the quotient. */
+static void move_remainder(struct lowering *lowering, ir_ref insn)
+{
+    const struct node *node = &lowering->nodes[insn];
+    if (!node->calls || (node->what != OP_UREM && node->what != OP_SREM) || node->copies ||
+        node->type.bits > 64 || !target_tends(lowering->model->target, TENDENCY_SECOND_REMAINDER) ||
+        lowering->nodes[flow_users(lowering->flow, insn)[0]].what != OP_RET)
+        return;
+    const struct row *move =
+        model_row(lowering->model, IDIOM_OPERATION(IDIOM_MOVE), lowering->model->word, NO_TYPE);
+    if (move)
+        charge_row(lowering, insn, move, legalize_type(lowering->model, node->type).parts);
 }
 
 enum cost_rule cover_division(struct lowering *lowering, ir_ref insn)
@@ -151,5 +198,6 @@ enum cost_rule cover_division(struct lowering *lowering, ir_ref insn)
     enum cost_rule rule = cover_by_rows(lowering, insn);
     lowering->size_level = level;
     add_reciprocal_fix(lowering, insn);
+    move_remainder(lowering, insn);
     return rule;
 }

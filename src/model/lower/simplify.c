@@ -7,6 +7,7 @@
 #include "model/lower/unroll.h"
 #include "model/lower/vector_mask.h"
 #include "model/price/legalize.h"
+#include "support/strings.h"
 
 /* The type by which opcode.def prices the operation. */
 static struct value_type priced_type(const struct ir_function *function, ir_ref insn)
@@ -303,6 +304,11 @@ static void simplify_operation(struct lowering *lowering, ir_ref insn)
     case OP_FREEZE:
     case OP_IDENTITY:
         node->same_as = node->operands[0];
+        break;
+    case OP_INTRINSIC: /* this one only hides its value from the optimizer */
+        if (node->operand_count == 2 &&
+            has_prefix(intrinsic_name(lowering->function, insn), "bpf.passthrough"))
+            node->same_as = node->operands[1];
         break;
     case OP_PTRTOINT:
     case OP_INTTOPTR:

@@ -1,15 +1,46 @@
 #include "model/lower/unroll.h"
 
+#include "model/lower/full_width.h"
 #include "model/lower/vector_mask.h"
 #include "model/price/legalize.h"
 
-enum { MOST_USERS = 16 };        /* of a load whose lanes are traced */
-enum { FULL_BITS = 128 };        /* of the shortest register that vector code fills */
-enum { MOST_MERGED_BITS = 128 }; /* of a copy whose lanes the back end merges into words */
+enum { MOST_USERS = 16 }; /* of a load whose lanes are traced */
+enum { FULL_BITS = 128 }; /* of the shortest register that vector code fills */
 
 bool is_scalarized(const struct model *model, struct value_type type)
 {
     return type.lanes && legalize_type(model, type).action == LEGALIZE_SCALARIZE;
+}
+
+uint32_t words_of_lane(const struct model *model, struct value_type lane)
+{
+    return is_floating(lane) && model->target->registers[REGISTER_FLOAT].count
+               ? 1
+               : legalize_type(model, lane).parts;
+}
+
+bool is_returned_in_lanes(const struct lowering *lowering, struct value_type type)
+{
+    const struct model *model = lowering->model;
+    if (!type.lanes || type.scalable || is_power_of_two(type.lanes) || model->configure ||
+        model->target->wave_lanes > 1)
+        return false;
+    struct legalized held = legalize_type(model, type);
+    if (held.action == LEGALIZE_SPLIT)
+        return held.parts > 2 || !uses_full_width(lowering);
+    /* Padding is added once, and so leaves a few bytes short of the register that x86 wants. */
+    return held.registers == REGISTER_VECTOR && has_memory_operands(model) &&
+           total_bits(type) < FULL_BITS / 2 && type.bits == 8;
+}
+
+bool is_returned_in_memory(const struct lowering *lowering, struct value_type type)
+{
+    enum { FEW_RESULTS = 3 }; /* where a convention does not reuse its arguments' registers */
+    const struct target *target = lowering->model->target;
+    return is_returned_in_lanes(lowering, type) &&
+           type.lanes > (target->result_in_first_argument
+                             ? target->registers[REGISTER_INTEGER].arguments
+                             : FEW_RESULTS);
 }
 
 bool comes_in_lanes(const struct lowering *lowering, ir_ref value)
@@ -179,6 +210,23 @@ bool only_visits_the_stack(const struct lowering *lowering, ir_ref access)
            takes_variable_lane(lowering, flow_users(lowering->flow, access)[0]);
 }
 
+bool streams_to_slot(const struct lowering *lowering, ir_ref value)
+{
+    enum { FEW_REGISTERS = 8, LONGEST_WAY = 4 };
+    if (lowering->model->target->registers[REGISTER_INTEGER].count > FEW_REGISTERS)
+        return false;
+    for (unsigned step = 0; step < LONGEST_WAY; step++) {
+        const struct node *node = &lowering->nodes[value];
+        if (takes_variable_lane(lowering, value))
+            return node->what == OP_EXTRACTELEMENT &&
+                   words_of_lane(lowering->model, lane_type(node->type)) == 1;
+        if (!node->copies || node->calls || flow_user_count(lowering->flow, value) != 1)
+            return false;
+        value = flow_users(lowering->flow, value)[0];
+    }
+    return false;
+}
+
 bool only_shuffled(const struct lowering *lowering, ir_ref access)
 {
     const struct ir_function *function = lowering->function;
@@ -223,8 +271,9 @@ static void unroll_access(struct lowering *lowering, ir_ref access)
     uint32_t piece = MIN(8U << MIN(insn->align_log2, 8), model->widest_integer);
     uint64_t bits = total_bits(node->type);
     bool visits = scalarized && only_visits_the_stack(lowering, access);
+    /* A slot is aligned for words only if the stack, at two of them, is so for the whole vector. */
     if (visits && 2 * lane.bits <= piece &&
-        (bits <= MOST_MERGED_BITS || has_register_lists(model)) &&
+        (bits <= 2 * (uint64_t)model->widest_integer || allows_unaligned(model)) &&
         is_power_of_two(node->type.lanes) && (node->what == OP_LOAD || lane.bits < 32)) {
         piece = (uint32_t)MIN(piece, bits);
         /* The way back is in pieces of rising size, up to a word. */

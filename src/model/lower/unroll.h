@@ -12,6 +12,14 @@ void unroll_vectors(struct lowering *lowering);
 /* Whether each lane of a vector has scalar registers of its own. */
 bool is_scalarized(const struct model *model, struct value_type type);
 
+/* How many integer registers a lane takes, where it is kept in several; else 1. */
+uint32_t words_of_lane(const struct model *model, struct value_type lane);
+
+/* A vector of odd length that fits no one register is returned lane by lane; or, if there are too
+ * few registers for that, through a pointer that the caller gives. */
+bool is_returned_in_lanes(const struct lowering *lowering, struct value_type type);
+bool is_returned_in_memory(const struct lowering *lowering, struct value_type type);
+
 /* Whether the value's lanes come out of their maker one by one, in scalar registers. */
 bool comes_in_lanes(const struct lowering *lowering, ir_ref value);
 /* Whether the instruction reads its vector operands so. */
@@ -24,6 +32,10 @@ const struct row *ldexp_row(const struct model *model, struct value_type type);
  * shuffle, from memory to memory. */
 bool only_visits_the_stack(const struct lowering *lowering, ir_ref access);
 bool only_shuffled(const struct lowering *lowering, ir_ref access);
+
+/* Nothing else can touch the slot of a variable lane, so a back end that is short of registers
+ * stores each lane there before it loads the next. Whether `value` is a step on that way. */
+bool streams_to_slot(const struct lowering *lowering, ir_ref value);
 
 /* An extractelement or insertelement whose lane is not a constant. */
 bool takes_variable_lane(const struct lowering *lowering, ir_ref insn);

@@ -4,6 +4,7 @@
 #include "model/lower/unroll.h"
 #include "model/overhead/crossings.h"
 #include "model/overhead/overheads.h"
+#include "model/overhead/short_floats.h"
 #include "model/price/legalize.h"
 
 enum { COPIED_PIECE_BYTES = 16, MOST_COPIED_PIECES = 8 }; /* a longer byval is copied by a loop */
@@ -286,7 +287,8 @@ static void pass_result(struct convention *convention, ir_ref ret)
         return;
     }
     if (!ir_is_constant(returned) && crosses_banks(lowering, convention->liveness, returned)) {
-        charge_crossings(lowering, node->block, !passes_through(convention, value));
+        if (!return_short_float(lowering, node->block, returned))
+            charge_crossings(lowering, node->block, !passes_through(convention, value));
         return;
     }
     if (!pass_fields(convention, ret, returned))
@@ -309,7 +311,9 @@ static void receive(struct convention *convention, ir_ref value, register_set ar
 {
     struct lowering *lowering = convention->lowering;
     if (follows_convention(lowering, value) && crosses_banks(lowering, convention->liveness, value))
-        charge_crossings(lowering, lowering->nodes[value].block, is_computed_on(lowering, value));
+        charge_crossings(lowering, lowering->nodes[value].block,
+                         is_converted_in_place(lowering, value) ? -1
+                                                                : is_computed_on(lowering, value));
     else if (convention->liveness->values[value].use_count &&
              (follows_convention(lowering, value) || is_in_bank(convention, value, BANK_INTEGER)))
         transfer(convention, value, value, arrival, waiting);

@@ -192,7 +192,7 @@ static void follow(struct lowering *lowering, const struct liveness *liveness, i
         }
     }
     if (liveness->values[insn].holder == insn && liveness->values[insn].use_count &&
-        is_transient(lowering, insn)) {
+        is_transient(lowering, insn) && !streams_to_slot(lowering, insn)) {
         readers[insn] = liveness->values[insn].use_count;
         live[lanes_of(lowering, insn).bank] += lanes_of(lowering, insn).registers;
     }

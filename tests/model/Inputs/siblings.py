@@ -16,6 +16,7 @@ PROCESSORS = {
     "znver3": (X86, "i64", (*SCALAR, "vector")),
     "znver4": (X86, "i64", (*SCALAR, "vector")),
     "neoverse-n1": (ARM, "i64", (*SCALAR, "vector")),
+    "neoverse-v2": (ARM, "i64", ("vector",)),
     "sifive-u74": ("riscv64-unknown-linux-gnu", "i64", SCALAR),
     "cortex-m4": ("thumbv7em-unknown-none-eabihf", "i32", SCALAR),
     "cortex-m0": ("thumbv6m-unknown-none-eabi", "i32", SCALAR),

@@ -4,6 +4,7 @@
 
 #include "model/cover/cover.h"
 #include "model/cover/memory/address.h"
+#include "model/lower/unroll.h"
 #include "model/lower/vector_mask.h"
 #include "model/price/legalize.h"
 
@@ -184,19 +185,29 @@ bool cover_record_store(struct lowering *lowering, ir_ref store)
     return true;
 }
 
+/* A load that is only handed back lane by lane is never made one vector. */
+static bool stays_in_pieces(const struct lowering *lowering, ir_ref value)
+{
+    return ir_op(lowering->function, value) == OP_LOAD &&
+           flow_user_count(lowering->flow, value) == 1 &&
+           lowering->nodes[flow_users(lowering->flow, value)[0]].what == OP_RET &&
+           is_returned_in_lanes(lowering, lowering->nodes[value].type);
+}
+
 /* The lanes that fill no register go in pieces of falling size. Each but a register's first has to
  * be moved within it. */
-static void charge_last_pieces(struct lowering *lowering, ir_ref access, struct value_type held,
-                               uint32_t lanes)
+static void charge_last_pieces(struct lowering *lowering, ir_ref access, enum opcode op,
+                               struct value_type held, uint32_t lanes)
 {
-    struct request request = {.what = lowering->nodes[access].what,
-                              .size_level = (uint8_t)lowering->size_level};
+    bool apart =
+        stays_in_pieces(lowering, op == OP_LOAD ? access : lowering->nodes[access].operands[0]);
+    struct request request = {.what = op, .size_level = (uint8_t)lowering->size_level};
     for (uint32_t piece = held.lanes, done = 0; done < lanes; piece /= 2) {
         if (piece > lanes - done)
             continue;
         const int64_t lane = done;
         const struct row *direct =
-            piece == 1 && done && request.what == OP_STORE
+            piece == 1 && done && !apart && request.what == OP_STORE
                 ? model_shape_row(lowering->model, lowering->model->named_shapes[NAMED_STORE_LANE],
                                   lane_type(held),
                                   with_lanes(held, MAX(round_up_to_pow2(done + 1), 64 / held.bits)),
@@ -209,7 +220,7 @@ static void charge_last_pieces(struct lowering *lowering, ir_ref access, struct 
         request.type = with_lanes(held, piece == 1 ? 0 : piece);
         struct quote quote = price_operation(lowering->model, &request);
         charge_quote(lowering, access, &quote);
-        if (done)
+        if (done && !apart)
             charge_kind(lowering, access,
                         request.what == OP_STORE ? IDIOM_SHUFFLE_HIGH : IDIOM_SHUFFLE_CONCAT,
                         with_lanes(held, round_up_to_pow2(done + 1)));
@@ -228,8 +239,8 @@ static bool crosses_blocks(const struct lowering *lowering, ir_ref access)
                lowering->nodes[node->operands[0]].block != node->block;
     for (uint32_t at = 0; at < flow_user_count(lowering->flow, access); at++) {
         const struct node *user = &lowering->nodes[flow_users(lowering->flow, access)[at]];
-        if (user->block != node->block || user->what == OP_RET || user->what == OP_PHI ||
-            user->what == OP_CALL)
+        if (user->block != node->block || user->what == OP_PHI || user->what == OP_CALL ||
+            (user->what == OP_RET && !is_returned_in_memory(lowering, node->type)))
             return true;
     }
     return false;
@@ -264,34 +275,49 @@ bool cover_shuffled_load(struct lowering *lowering, ir_ref load)
     return true;
 }
 
+static const struct row *pair_row(const struct lowering *lowering, enum opcode op,
+                                  struct value_type held)
+{
+    return model_immediate_row(lowering->model,
+                               IDIOM_OPERATION(op == OP_LOAD ? IDIOM_LOAD_PAIR : IDIOM_STORE_PAIR),
+                               held, 0, lowering->size_level);
+}
+
 /* Whole registers go two at a time where the target has pairs. */
+const struct row *charge_pieces(struct lowering *lowering, ir_ref insn, enum opcode op,
+                                struct value_type type)
+{
+    struct value_type held = whole_register(lowering->model, type);
+    const struct row *pair = pair_row(lowering, op, held);
+    const struct row *single = model_row(lowering->model, op, held, NO_TYPE);
+    uint32_t pairs = pair ? type.lanes / held.lanes / 2U : 0,
+             singles = type.lanes / held.lanes - 2 * pairs;
+    if (pairs)
+        charge_row(lowering, insn, pair, pairs);
+    if (singles && single)
+        charge_row(lowering, insn, single, singles);
+    charge_last_pieces(lowering, insn, op, held, type.lanes % held.lanes);
+    return pairs ? pair : single;
+}
+
 bool cover_long_access(struct lowering *lowering, ir_ref access)
 {
     const struct node *node = &lowering->nodes[access];
     struct value_type held = whole_register(lowering->model, node->type);
+    enum opcode op = ir_op(lowering->function, access);
     uint32_t lanes = node->type.lanes;
     if (!held.lanes || held.bits != node->type.bits || node->type.scalable ||
         (lanes <= held.lanes && lanes == round_up_to_pow2(lanes)))
         return false;
-    if (lanes % held.lanes && model_row(lowering->model, node->what, node->type, NO_TYPE) &&
+    if (lanes % held.lanes && model_row(lowering->model, op, node->type, NO_TYPE) &&
         crosses_blocks(lowering, access))
         return false;
-    const struct row *pair = model_immediate_row(
-        lowering->model,
-        IDIOM_OPERATION(node->what == OP_LOAD ? IDIOM_LOAD_PAIR : IDIOM_STORE_PAIR), held, 0,
-        lowering->size_level);
-    const struct row *single = model_row(lowering->model, node->what, held, NO_TYPE);
     struct match match;
-    if (!single || (!pair && lanes % held.lanes == 0) ||
+    if (!model_row(lowering->model, op, held, NO_TYPE) ||
+        (!pair_row(lowering, op, held) && lanes % held.lanes == 0) ||
         (match_pattern(lowering, access, &match) && match.inner_count))
         return false;
-    uint32_t pairs = pair ? lanes / held.lanes / 2 : 0, singles = lanes / held.lanes - 2 * pairs;
-    if (pairs)
-        charge_row(lowering, access, pair, pairs);
-    if (singles)
-        charge_row(lowering, access, single, singles);
-    charge_last_pieces(lowering, access, held, lanes % held.lanes);
-    const struct row *chief = pairs ? pair : single;
+    const struct row *chief = charge_pieces(lowering, access, op, node->type);
     lowering->analysis->insns[access].cost.latency = chief->latency;
     if (node->what == OP_STORE)
         add_input(lowering, access, node->operands[0], chief->latency);

@@ -101,6 +101,29 @@ static void spill_around_calls(struct lowering *lowering, ir_ref insn, struct va
     lowering->local_bytes += total_bits(type) / 8;
 }
 
+/* Lanes that no instruction computes on, but that a convention passes side by side in a vector
+ * register, as it would integers. They leave or enter it in words, with a shift for each. */
+static void charge_passed_lanes(struct lowering *lowering, ir_ref insn, struct value_type type,
+                                bool packs)
+{
+    const struct model *model = lowering->model;
+    struct value_type word = model->word, bits = with_lanes(integer_type(type.bits), type.lanes);
+    if (!is_scalarized(model, type) || type.bits != 16 || is_scalarized(model, bits))
+        return;
+    uint32_t words = (uint32_t)((total_bits(type) + word.bits - 1) / word.bits);
+    move_lanes(lowering, insn, with_lanes(word, MAX(words, 2U)), packs);
+    charge_times(lowering, insn,
+                 (struct request){.what = packs ? OP_SHL : OP_LSHR,
+                                  .type = word,
+                                  .has_immediate = true,
+                                  .immediate = type.bits},
+                 type.lanes - words);
+    charge_times(
+        lowering, insn,
+        (struct request){.what = packs ? OP_OR : IDIOM_OPERATION(IDIOM_MOVE), .type = word},
+        type.lanes - words);
+}
+
 void charge_lane_moves(struct lowering *lowering, ir_ref insn)
 {
     const struct ir_function *function = lowering->function;
@@ -111,6 +134,9 @@ void charge_lane_moves(struct lowering *lowering, ir_ref insn)
     for (uint32_t i = 0; i < node->operand_count; i++) {
         ir_ref operand = node->operands[i];
         struct value_type type = ir_value_type(function, operand);
+        if (ir_op(function, operand) == OP_ARGUMENT &&
+            flow_users(lowering->flow, operand)[0] == insn)
+            charge_passed_lanes(lowering, insn, type, false);
         if (!type.lanes || ir_is_constant(operand) || comes_in_lanes(lowering, operand) ||
             (i && operand == node->operands[0]))
             continue;
@@ -150,6 +176,33 @@ void charge_lane_moves(struct lowering *lowering, ir_ref insn)
     }
 }
 
+void charge_returned_lanes(struct lowering *lowering, ir_ref ret)
+{
+    const struct model *model = lowering->model;
+    ir_ref value = lowering->nodes[ret].operands[0];
+    struct value_type type = ir_value_type(lowering->function, value);
+    if (!ir_is_constant(value) && lowering->nodes[value].copies)
+        charge_passed_lanes(lowering, ret, type, true);
+    if (ir_is_constant(value) || !is_returned_in_lanes(lowering, type))
+        return;
+    const struct request move = {.what = IDIOM_OPERATION(IDIOM_MOVE), .type = model->word};
+    bool reuses_argument = model->target->result_in_first_argument;
+    if (is_returned_in_memory(lowering, type)) {
+        charge_pieces(lowering, ret, OP_STORE, type);
+        charge_times(lowering, ret, move, !reuses_argument); /* the pointer is handed back */
+    } else if (ir_op(lowering->function, value) == OP_LOAD &&
+               model_row(model, OP_LOAD, type, NO_TYPE)) {
+        /* Its row takes it apart, but the first lane's register still holds an argument. */
+        charge_times(lowering, ret, move, reuses_argument && !is_floating(type));
+    } else if (ir_op(lowering->function, value) != OP_ARGUMENT &&
+               !ir_is_call(ir_op(lowering->function, value)) && !comes_in_lanes(lowering, value)) {
+        /* A register of half the size holds one long integer, as it does a double. */
+        if (type.bits == 64 && reuses_argument)
+            type.kind = SCALAR_FLOAT;
+        charge_extracts(lowering, ret, type);
+    }
+}
+
 /* Whether a load's lanes go to library calls, each pair to its own registers. */
 static bool serves_calls(const struct lowering *lowering, ir_ref access)
 {
@@ -166,7 +219,7 @@ static uint32_t listed_registers(const struct lowering *lowering, ir_ref insn, e
     const struct node *node = &lowering->nodes[insn];
     bool doubles = same_type(lane, float_type(64));
     if (count < SHORTEST_RUN || !has_register_lists(lowering->model) ||
-        !(doubles || same_type(lane, lowering->model->word)))
+        !(doubles || same_type(lane, lowering->model->word)) || streams_to_slot(lowering, insn))
         return 0;
     bool in_slot = !ir_is_access(node->what);
     bool copies = in_slot || only_visits_the_stack(lowering, insn);
@@ -190,8 +243,8 @@ const struct row *charge_lane_accesses(struct lowering *lowering, ir_ref insn, e
     const struct model *model = lowering->model;
     operation what = access == ACCESS_LOAD ? OP_LOAD : OP_STORE;
     const struct row *plain = model_row(model, what, lane, NO_TYPE);
-    if (is_scalar_integer(lane) && lane.bits > model->widest_integer) {
-        count *= legalize_type(model, lane).parts;
+    if (!lane.lanes && words_of_lane(model, lane) > 1) {
+        count *= words_of_lane(model, lane);
         lane = model->word;
         plain = model_row(model, what, lane, NO_TYPE);
     }

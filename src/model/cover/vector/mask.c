@@ -5,6 +5,9 @@
 #include "model/price/legalize.h"
 
 enum { DEEPEST_LOGIC = 4, MOST_USERS = 8, USUAL_MASK_BITS = 128 };
+/* A cast that the back end must take apart gets a slot on the stack, although nothing comes to use
+ * it: that of a mask that fits no one register, or of bits that are spread one by one. */
+enum { SLOT_BYTES = 16 };
 
 /* Halves that are compared as floats leave a mask of that width, which their row narrows. */
 static bool is_widened_to_compare(const struct lowering *lowering, ir_ref compare)
@@ -49,14 +52,6 @@ static void join_bits(struct lowering *lowering, ir_ref insn, uint32_t count)
                  count - 1);
 }
 
-/* A mask that fits no one register gets a slot on the stack, although nothing comes to use it. */
-static void reserve_slot(struct lowering *lowering, struct value_type carrier)
-{
-    enum { SLOT_BYTES = 16 };
-    if (legalize_type(lowering->model, carrier).action == LEGALIZE_SPLIT)
-        lowering->local_bytes += SLOT_BYTES;
-}
-
 int64_t charge_mask_bits(struct lowering *lowering, ir_ref insn, ir_ref mask)
 {
     const struct model *model = lowering->model;
@@ -64,7 +59,8 @@ int64_t charge_mask_bits(struct lowering *lowering, ir_ref insn, ir_ref mask)
     struct value_type type = mask_carrier(lowering, mask);
     int64_t before = lowering->analysis->insns[insn].cost.latency;
     uint32_t parts = type.lanes;
-    reserve_slot(lowering, type);
+    if (legalize_type(model, type).action == LEGALIZE_SPLIT)
+        lowering->local_bytes += SLOT_BYTES;
     if (!is_scalarized(model, type)) {
         const struct row *row = model_row(model, what, type, NO_TYPE);
         while (!row && type.bits > 8 &&
@@ -96,13 +92,18 @@ static void spread_bits(struct lowering *lowering, ir_ref cast)
     struct value_type used = lowering->nodes[flow_users(lowering->flow, cast)[0]].type;
     if (used.lanes == type.lanes && used.bits >= 8)
         type.bits = used.bits;
-    struct legalized held = legalize_type(model, type);
-    reserve_slot(lowering, type);
-    type.lanes = (uint16_t)MIN(round_up_to_pow2(type.lanes), held.part.lanes);
-    const struct row *row = model_row(model, IDIOM_OPERATION(IDIOM_SELECT_BITS), type, NO_TYPE);
-    const struct row *select = model_row(model, OP_SELECT, type, NO_TYPE);
-    if (row && select)
-        charge_difference(lowering, cast, row, row_cost(select), held.parts);
+    uint32_t all = round_up_to_pow2(type.lanes);
+    const struct row *row = NULL;
+    for (uint32_t lanes = all; !row && lanes > 1; lanes /= 2)
+        row =
+            model_row(model, IDIOM_OPERATION(IDIOM_SELECT_BITS), with_lanes(type, lanes), NO_TYPE);
+    if (row && row->size.insns > 2 * row->type.lanes)
+        lowering->local_bytes += SLOT_BYTES;
+    if (row)
+        charge_difference(
+            lowering, cast, row,
+            price_operation(model, &(struct request){.what = OP_SELECT, .type = row->type}).cost,
+            (type.lanes + row->type.lanes - 1U) / row->type.lanes);
     else
         charge_times(
             lowering, cast,

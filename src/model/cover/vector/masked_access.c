@@ -66,10 +66,28 @@ static bool cover_indexed(struct lowering *lowering, const struct masked *access
     absorb(lowering, access->insn, access->pointer);
     if (outer != index)
         absorb(lowering, access->insn, outer);
-    const ir_ref inputs[] = {ir_operands(function, access->pointer)[0], index, access->mask,
-                             access->data};
-    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+    /* Each instruction uses its mask up, so a constant one is made anew. */
+    int64_t on;
+    bool remakes =
+        known_value(lowering, access->mask, &on) && !lowering->model->target->vscale_bits;
+    const ir_ref inputs[] = {ir_operands(function, access->pointer)[0], index, access->data,
+                             access->mask};
+    for (size_t i = 0; i < COUNT_OF(inputs) - remakes; i++)
         add_input(lowering, access->insn, inputs[i], row->latency);
+    struct value_type bits = with_lanes(integer_type(row->type.bits), row->type.lanes);
+    if (remakes)
+        charge_times(lowering, access->insn,
+                     (struct request){.what = IDIOM_OPERATION(IDIOM_CONSTANT),
+                                      .type = bits,
+                                      .has_immediate = true,
+                                      .immediate = -1},
+                     parts);
+    /* The result may not overwrite the indices, which a convention puts in the same register. */
+    if (remakes && ir_op(function, index) == OP_ARGUMENT &&
+        flow_user_count(lowering->flow, access->insn) == 1 &&
+        ir_op(function, flow_users(lowering->flow, access->insn)[0]) == OP_RET)
+        charge_times(lowering, access->insn,
+                     (struct request){.what = IDIOM_OPERATION(IDIOM_MOVE), .type = bits}, parts);
     if (ir_is_undefined(function->module,
                         access->data)) /* it is cleared, so that nothing waits for it */
         charge_times(lowering, access->insn,
@@ -127,6 +145,15 @@ static void test_each_bit(struct lowering *lowering, const struct masked *access
     charge_rare_overhead(lowering, OVERHEAD_TAILS, lowering->nodes[insn].block, &copies, 0);
 }
 
+static void join_halves(struct lowering *lowering, ir_ref insn, struct value_type type,
+                        struct value_type half)
+{
+    uint32_t each = whole_register(lowering->model, type).lanes;
+    for (uint32_t lane = half.lanes; lane < type.lanes; lane += half.lanes)
+        if (lane % each)
+            charge_kind(lowering, insn, IDIOM_SHUFFLE_CONCAT, with_lanes(half, 2U * half.lanes));
+}
+
 static void access_each_lane(struct lowering *lowering, const struct masked *access)
 {
     const struct model *model = lowering->model;
@@ -159,6 +186,8 @@ static void access_each_lane(struct lowering *lowering, const struct masked *acc
                                  .immediate = 1},
                 lanes);
     }
+    if (held.lanes && !access->stores && ir_is_constant(access->mask))
+        join_halves(lowering, access->insn, access->type, held);
     /* Where accesses can step their pointer, those to a lane of a vector take no offset. */
     const struct address_mode stepping = {.update = UPDATE_POST, .offset = true};
     bool steps = model->address_shapes[ACCESS_LOAD][address_mode_key(stepping)] != NO_SHAPE;
@@ -206,6 +235,41 @@ static void merge_each_lane(struct lowering *lowering, const struct masked *acce
     }
 }
 
+/* A row for another length does not tell that the back end will pad or split this one. */
+static bool goes_by_lane(const struct lowering *lowering, const struct masked *access)
+{
+    const struct model *model = lowering->model;
+    struct request request = plain_request(lowering, access->insn);
+    if (price_operation(model, &request).by_lane)
+        return true;
+    struct value_type held = whole_register(model, access->type);
+    if (!access->gathers)
+        return !access->packed && access->type.lanes != held.lanes &&
+               !model_row(model, request.what, access->type, NO_TYPE) &&
+               target_tends(model->target, TENDENCY_MASKS_ONE_REGISTER);
+    operation indexed =
+        IDIOM_OPERATION(access->stores ? IDIOM_SCATTER_MASKED : IDIOM_GATHER_MASKED);
+    struct value_type indices = with_lanes(model->word, access->type.lanes);
+    return access->type.lanes < held.lanes && is_power_of_two(access->type.lanes) &&
+           model_row(model, indexed, held, with_lanes(indices, held.lanes)) &&
+           !model_row(model, indexed, access->type, indices);
+}
+
+/* Each register's packed lanes begin where those of the one before end, which its mask tells. */
+static void step_between_parts(struct lowering *lowering, const struct masked *access)
+{
+    const struct model *model = lowering->model;
+    struct legalized held = legalize_type(model, access->type);
+    const struct row *bits =
+        model_row(model, IDIOM_OPERATION(IDIOM_MASK_BITS),
+                  with_lanes(integer_type(held.part.bits), held.part.lanes), NO_TYPE);
+    if (held.action != LEGALIZE_SPLIT || !bits)
+        return;
+    charge_row(lowering, access->insn, bits, held.parts - 1);
+    charge_times(lowering, access->insn,
+                 (struct request){.what = OP_CTPOP, .type = integer_type(32)}, held.parts - 1);
+}
+
 bool cover_masked_access(struct lowering *lowering, ir_ref insn)
 {
     struct masked access = describe(lowering, insn);
@@ -215,9 +279,11 @@ bool cover_masked_access(struct lowering *lowering, ir_ref insn)
         settle(lowering, insn, RULE_PATTERN, IR_NONE);
         return true;
     }
-    struct request request = plain_request(lowering, insn);
-    if (!price_operation(lowering->model, &request).by_lane)
+    if (!goes_by_lane(lowering, &access)) {
+        if (access.packed)
+            step_between_parts(lowering, &access);
         return false;
+    }
     access_each_lane(lowering, &access);
     if (!ir_is_constant(access.mask)) {
         if (!access.stores)

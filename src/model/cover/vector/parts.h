@@ -21,6 +21,9 @@ bool cover_record_store(struct lowering *lowering, ir_ref store);
 bool cover_field(struct lowering *lowering, ir_ref shuffle);
 bool cover_shuffled_load(struct lowering *lowering, ir_ref load);
 bool cover_long_access(struct lowering *lowering, ir_ref access);
+/* Loads or stores a vector in registers and then in smaller pieces. Returns the chief row. */
+const struct row *charge_pieces(struct lowering *lowering, ir_ref insn, enum opcode op,
+                                struct value_type type);
 
 /* Charges an operation `times` over, and returns the latency of one. */
 int64_t charge_times(struct lowering *lowering, ir_ref insn, struct request request,

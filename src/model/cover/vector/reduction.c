@@ -3,6 +3,7 @@
 #include "model/cover/cover.h"
 #include "model/cover/vector/parts.h"
 #include "model/lower/extension.h"
+#include "model/lower/full_width.h"
 #include "model/lower/unroll.h"
 #include "model/price/legalize.h"
 
@@ -100,6 +101,21 @@ static void neutralize_padding(struct lowering *lowering, ir_ref insn)
         (struct request){.what = IDIOM_OPERATION(IDIOM_MOVE), .type = lowering->model->word}, 1);
 }
 
+/* A register of twice the preferred width takes one more round. */
+static void fold_full_width(struct lowering *lowering, ir_ref insn)
+{
+    const struct node *node = &lowering->nodes[insn];
+    struct value_type held = whole_register(lowering->model, node->type);
+    if (!is_halved(lowering->function, node->operands[node->operand_count - 1]) ||
+        node->type.lanes < held.lanes)
+        return;
+    charge_kind(lowering, insn, IDIOM_SHUFFLE_HIGH, held);
+    charge_times(lowering, insn,
+                 (struct request){
+                     .what = reduction_step(node->what), .variant = node->variant, .type = held},
+                 1);
+}
+
 bool cover_reduction(struct lowering *lowering, ir_ref insn)
 {
     struct node *node = &lowering->nodes[insn];
@@ -111,8 +127,10 @@ bool cover_reduction(struct lowering *lowering, ir_ref insn)
         reduce_lanes(lowering, insn, has_start && !neutral);
         return true;
     }
-    if (!has_start || (lowering->function->insns[insn].flags & IR_REASSOC))
+    if (!has_start || (lowering->function->insns[insn].flags & IR_REASSOC)) {
         neutralize_padding(lowering, insn);
+        fold_full_width(lowering, insn);
+    }
     operation bare =
         IDIOM_OPERATION(node->what == OP_REDUCE_FADD ? IDIOM_REDUCE_SUM : IDIOM_REDUCE_PRODUCT);
     if (!neutral || lowering->model->plain_shapes[bare] == NO_SHAPE)

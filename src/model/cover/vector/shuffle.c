@@ -3,6 +3,7 @@
 #include "model/cover/vector/parts.h"
 
 #include "model/cover/cover.h"
+#include "model/lower/full_width.h"
 #include "model/lower/vector_mask.h"
 #include "model/price/legalize.h"
 
@@ -20,6 +21,8 @@ static enum idiom plainer_kind(enum idiom kind)
 static const struct row *kind_row(const struct model *model, enum idiom kind,
                                   struct value_type type)
 {
+    if (total_bits(type) > model->target->registers[REGISTER_VECTOR].bits) /* see full_width.h */
+        type.lanes /= 2;
     struct value_type half = with_lanes(type, type.lanes / 2U);
     const struct row *row = kind == IDIOM_SHUFFLE_HIGH
                                 ? model_row(model, IDIOM_OPERATION(kind), half, type)
@@ -28,13 +31,16 @@ static const struct row *kind_row(const struct model *model, enum idiom kind,
     return row && source_has_price((ircost_source)row->source) ? row : NULL;
 }
 
-int64_t charge_kind(struct lowering *lowering, ir_ref insn, enum idiom kind, struct value_type type)
+/* `table` tells apart the constants, such as lists of lanes, that shuffles of one kind need. */
+static int64_t charge_with_table(struct lowering *lowering, ir_ref insn, enum idiom kind,
+                                 struct value_type type, uint64_t table)
 {
     if (kind == IDIOM_SHUFFLE_LOW)
         return 0;
     const struct row *row = kind_row(lowering->model, kind, type);
     if (row) {
-        charge_row(lowering, insn, row, 1);
+        charge_row_for(lowering, insn, row, 1,
+                       hash_mix(key_of(KEY_SETUP, row_identity(row)), table));
         return row->latency;
     }
     struct quote quote = price_operation(
@@ -43,6 +49,16 @@ int64_t charge_kind(struct lowering *lowering, ir_ref insn, enum idiom kind, str
                                            .type = type});
     charge_quote(lowering, insn, &quote);
     return quote.cost.latency;
+}
+
+int64_t charge_kind(struct lowering *lowering, ir_ref insn, enum idiom kind, struct value_type type)
+{
+    return charge_with_table(lowering, insn, kind, type, 0);
+}
+
+static uint64_t table_of(struct mask mask)
+{
+    return hash_bytes((const char *)mask.lanes, mask.count * sizeof *mask.lanes);
 }
 
 /* One register of a result, as a shuffle of the registers that it reads, numbered as they come. */
@@ -138,9 +154,9 @@ static int64_t charge_gathering(struct lowering *lowering, ir_ref insn, struct m
         kind_insns(lowering, IDIOM_SHUFFLE_CONCAT, type) +
                 kind_insns(lowering, IDIOM_SHUFFLE_LOCAL, type) >=
             kind_insns(lowering, form.kind, form.type))
-        return charge_kind(lowering, insn, form.kind, form.type);
+        return charge_with_table(lowering, insn, form.kind, form.type, table_of(mask));
     return charge_kind(lowering, insn, IDIOM_SHUFFLE_CONCAT, type) +
-           charge_kind(lowering, insn, IDIOM_SHUFFLE_LOCAL, type);
+           charge_with_table(lowering, insn, IDIOM_SHUFFLE_LOCAL, type, table_of(mask));
 }
 
 /* A constant's lanes are in their places already, so they only have to be blended in. */
@@ -201,12 +217,13 @@ static int64_t charge_part(struct lowering *lowering, ir_ref insn, struct mask m
     bool has_constant = drop_constant_lanes(lowering->function, insn, &rest, variable);
     if (form.kind != kind || (!has_constant && !same_type(form.type, type))) {
         *needs_constant |= has_constant;
-        return charge_kind(lowering, insn, form.kind, form.type);
+        return charge_with_table(lowering, insn, form.kind, form.type, table_of(own));
     }
     if (has_constant) {
         renumber(rest, source_width, &part);
         if (part.source_count == 1 && clears_by_table(lowering, insn, mask, own, type))
-            return charge_kind(lowering, insn, IDIOM_SHUFFLE_LOCAL, bytes_of(type));
+            return charge_with_table(lowering, insn, IDIOM_SHUFFLE_LOCAL, bytes_of(type),
+                                     table_of(own));
         *needs_constant = true;
         latency = part.source_count ? charge_kind(lowering, insn, IDIOM_SHUFFLE_BLEND, type) : 0;
     }
@@ -226,7 +243,7 @@ static int64_t charge_part(struct lowering *lowering, ir_ref insn, struct mask m
         return latency;
     }
     for (uint32_t merged = 1; merged < part.source_count; merged++)
-        latency += charge_kind(lowering, insn, kind, type);
+        latency += charge_with_table(lowering, insn, kind, type, hash_mix(table_of(own), merged));
     return latency;
 }
 
@@ -253,6 +270,8 @@ void cover_shuffle(struct lowering *lowering, ir_ref insn)
     bool needs_constant = !held.lanes;
     bool splats = lowering->nodes[insn].what == IDIOM_OPERATION(IDIOM_SHUFFLE_SPLAT);
     int64_t latency = 0;
+    if (!splats && MAX(mask.count, mask.source_lanes) > held.lanes && uses_full_width(lowering))
+        held.lanes *= 2;
     for (uint32_t first = 0; held.lanes && first < mask.count && !(splats && first);
          first += held.lanes) {
         struct mask part = {mask.lanes + first, MIN(mask.count - first, held.lanes),

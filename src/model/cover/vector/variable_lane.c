@@ -2,14 +2,16 @@
  * a slot on the stack. The index is first brought into range. */
 #include "model/cover/cover.h"
 #include "model/cover/vector/parts.h"
+#include "model/lower/full_width.h"
 #include "model/lower/unroll.h"
 #include "model/price/legalize.h"
 
-static void access_lane(struct lowering *lowering, ir_ref insn, uint32_t lanes)
+static void access_lane(struct lowering *lowering, ir_ref insn, struct value_type lane,
+                        uint32_t lanes)
 {
     const struct model *model = lowering->model;
     const struct node *node = &lowering->nodes[insn];
-    struct value_type lane = lane_type(node->type), word = model->word;
+    struct value_type word = model->word;
     if (lane.bits <= word.bits && is_scalarized(model, node->type) &&
         target_tends(model->target, TENDENCY_INTEGER_COPIES))
         lane.kind = SCALAR_INTEGER;
@@ -19,25 +21,26 @@ static void access_lane(struct lowering *lowering, ir_ref insn, uint32_t lanes)
     if (!masks && index.bits < word.bits)
         charge_times(lowering, insn,
                      (struct request){.what = OP_ZEXT, .type = word, .second = index}, 1);
-    charge_times(lowering, insn,
-                 (struct request){.what = masks ? OP_AND : OP_UMIN,
-                                  .type = masks ? integer_type(MIN(word.bits, 32U)) : word,
-                                  .has_immediate = true,
-                                  .immediate = lanes - 1},
-                 1);
+    enum access access = loads ? ACCESS_LOAD : ACCESS_STORE;
     struct address_mode mode = {
         .index = INDEX_PLAIN,
         .scale_log2 = (uint8_t)MIN(__builtin_ctz(MAX(lane.bits / 8, 1U)), LARGEST_SCALE_LOG2)};
-    const struct row *row =
-        model_address_row(model, loads ? ACCESS_LOAD : ACCESS_STORE, mode, 0, lane);
+    const struct row *row = model_address_row(model, access, mode, 0, lane);
+    struct value_type bounded = masks && row ? integer_type(MIN(word.bits, 32U)) : word;
+    ir_ref offset = new_term(lowering, insn, masks ? OP_AND : OP_UMIN, bounded,
+                             some_register(lowering, insn, bounded),
+                             new_constant_term(lowering, bounded, lanes - 1));
+    if (!row && mode.scale_log2) {
+        offset = new_term(lowering, insn, OP_SHL, word, offset,
+                          new_constant_term(lowering, word, mode.scale_log2));
+        row =
+            model_address_row(model, access, (struct address_mode){.index = INDEX_PLAIN}, 0, lane);
+    }
     if (row) {
+        charge_terms(lowering, insn, offset, 1);
         charge_row(lowering, insn, row, 1);
         return;
     }
-    ir_ref offset = some_register(lowering, insn, word);
-    if (mode.scale_log2)
-        offset = new_term(lowering, insn, OP_SHL, word, offset,
-                          new_constant_term(lowering, word, mode.scale_log2));
     charge_terms(
         lowering, insn,
         new_term(lowering, insn, OP_ADD, word, some_register(lowering, insn, word), offset), 1);
@@ -84,11 +87,11 @@ static void copy_whole(struct lowering *lowering, ir_ref insn, enum access acces
     lowering->analysis->insns[insn].cost.latency += latency;
 }
 
-static void take_slot(struct lowering *lowering, struct value_type type)
+static void take_slot(struct lowering *lowering, ir_ref vector, struct value_type type)
 {
     struct value_type held = whole_register(lowering->model, type);
     uint64_t bytes = (total_bits(with_lanes(type, round_up_to_pow2(type.lanes))) + 7) / 8;
-    lowering->local_bytes += bytes;
+    lowering->local_bytes += is_halved(lowering->function, vector) ? 2 * bytes : bytes;
     if (held.lanes)
         lowering->local_align = MAX(lowering->local_align, MIN(bytes, total_bits(held) / 8));
 }
@@ -97,6 +100,26 @@ static bool indexes_the_frame(const struct model *model)
 {
     const struct address_mode mode = {.base = BASE_FRAME, .index = INDEX_PLAIN, .offset = true};
     return model->address_shapes[ACCESS_LOAD][address_mode_key(mode)] != NO_SHAPE;
+}
+
+/* A lane of several words is fetched word by word, each through a copy and an index of its own. */
+static void pass_through_slot(struct lowering *lowering, ir_ref insn)
+{
+    enum { MOST_WORDS = 8 };
+    const struct model *model = lowering->model;
+    const struct node *node = &lowering->nodes[insn];
+    struct value_type lane = lane_type(node->type);
+    uint32_t words = node->what == OP_EXTRACTELEMENT ? words_of_lane(model, lane) : 1;
+    for (uint32_t word = 0; word < MIN(words, MOST_WORDS); word++) {
+        copy_whole(lowering, insn, ACCESS_STORE, node->operands[0]);
+        charge_times(lowering, insn,
+                     (struct request){.what = IDIOM_OPERATION(IDIOM_MOVE), .type = model->word},
+                     !indexes_the_frame(model));
+        charge_times(lowering, insn, (struct request){.what = OP_ADD, .type = model->word},
+                     words > 1);
+        access_lane(lowering, insn, words > 1 ? model->word : lane,
+                    round_up_to_pow2(node->type.lanes) * words);
+    }
 }
 
 bool cover_variable_lane(struct lowering *lowering, ir_ref insn)
@@ -110,7 +133,7 @@ bool cover_variable_lane(struct lowering *lowering, ir_ref insn)
         return false;
     ir_ref source = node->operands[0];
     if (narrows_load(lowering, insn)) {
-        access_lane(lowering, insn, node->type.lanes);
+        access_lane(lowering, insn, lane_type(node->type), node->type.lanes);
         absorb(lowering, insn, source);
         source = ir_operands(lowering->function, source)[0];
     } else {
@@ -118,19 +141,10 @@ bool cover_variable_lane(struct lowering *lowering, ir_ref insn)
             model, node->what, with_lanes(node->type, round_up_to_pow2(node->type.lanes)), NO_TYPE);
         /* A row with a constant compares the index with each lane's number, in registers. */
         if (!row || !row->setup.bytes || !has_memory_operands(model))
-            take_slot(lowering, node->type);
+            take_slot(lowering, source, node->type);
         if (row)
             return false;
-        copy_whole(lowering, insn, ACCESS_STORE, source);
-        /* A lane of several words is fetched word by word, each through a copy of its own. */
-        if (node->what == OP_EXTRACTELEMENT && is_scalar_integer(lane_type(node->type)) &&
-            node->type.bits > model->widest_integer)
-            copy_whole(lowering, insn, ACCESS_STORE, source);
-        if (!indexes_the_frame(model))
-            charge_times(lowering, insn,
-                         (struct request){.what = IDIOM_OPERATION(IDIOM_MOVE), .type = model->word},
-                         1);
-        access_lane(lowering, insn, round_up_to_pow2(node->type.lanes));
+        pass_through_slot(lowering, insn);
         if (node->what == OP_INSERTELEMENT)
             copy_whole(lowering, insn, ACCESS_LOAD,
                        flow_user_count(lowering->flow, insn) == 1

@@ -12,5 +12,7 @@ bool cover_vector(struct lowering *lowering, ir_ref insn);
  * of its lanes out of and into vector registers. */
 void cover_unrolled_access(struct lowering *lowering, ir_ref access);
 void charge_lane_moves(struct lowering *lowering, ir_ref insn);
+/* What it takes to hand back a vector that has no register of its own in the calling convention. */
+void charge_returned_lanes(struct lowering *lowering, ir_ref ret);
 
 #endif
