@@ -194,6 +194,8 @@ static bool involves_vectors(const struct lowering *lowering, ir_ref insn)
 {
     const struct node *node = &lowering->nodes[insn];
     return node->type.lanes ||
+           (lowering->has_vectors && node->what == OP_STORE &&
+            ir_op(lowering->function, node->operands[0]) == OP_EXTRACTELEMENT) ||
            (node->what == OP_BITCAST && result_type(lowering, node->operands[0]).lanes);
 }
 

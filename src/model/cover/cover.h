@@ -78,6 +78,8 @@ const struct row *inline_copy_row(const struct lowering *lowering, ir_ref insn);
 /* The request that prices a node alone. */
 struct request plain_request(const struct lowering *lowering, ir_ref node);
 
+/* Whether nothing between two loads, or two stores, keeps them from becoming one instruction. */
+bool can_pair(const struct lowering *lowering, ir_ref one, ir_ref other);
 /* Charges the plain loads and stores, which cover_access() has put off until it knows the pairs. */
 void charge_accesses(struct lowering *lowering);
 

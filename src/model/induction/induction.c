@@ -273,25 +273,58 @@ static void read_formula(struct rewriter *rewriter, ir_ref insn, const struct fo
                    rewriter->kept[formula->fixed[formula->fixed_count - 1]].added);
 }
 
-/* A neighbour at a lower address makes a pair with it, and the pair's offset is not 0. */
-static bool ends_pair(const struct rewriter *rewriter, const struct induction_use *use,
-                      const struct induction_site *site)
+static const struct row *pair_row(const struct rewriter *rewriter,
+                                  const struct induction_site *site, int64_t offset)
+{
+    bool loads = ir_op(rewriter->lowering->function, site->user) == OP_LOAD;
+    return model_immediate_row(rewriter->problem->model,
+                               IDIOM_OPERATION(loads ? IDIOM_LOAD_PAIR : IDIOM_STORE_PAIR),
+                               site_type(rewriter->problem, site), offset, SIZE_NORMAL);
+}
+
+/* The neighbour at a lower address that makes a pair with it; or NULL. */
+static const struct induction_site *lower_partner(const struct rewriter *rewriter,
+                                                  const struct induction_use *use,
+                                                  const struct induction_site *site)
 {
     const struct induction_problem *problem = rewriter->problem;
     const struct ir_function *function = rewriter->lowering->function;
-    struct value_type type = site_type(problem, site);
-    int64_t size = (int64_t)(total_bits(type) / 8);
-    enum opcode op = ir_op(function, site->user);
+    int64_t size = (int64_t)(total_bits(site_type(problem, site)) / 8);
     if (target_tends(problem->model->target, TENDENCY_STEPS_EARLY) ||
-        !model_immediate_row(problem->model,
-                             IDIOM_OPERATION(op == OP_LOAD ? IDIOM_LOAD_PAIR : IDIOM_STORE_PAIR),
-                             type, -size, SIZE_NORMAL))
-        return false;
+        !pair_row(rewriter, site, -size))
+        return NULL;
     for (uint32_t at = use->first_site; at != IR_NONE; at = problem->sites.items[at].next)
         if (wrapping_add(problem->sites.items[at].offset, size) == site->offset &&
-            ir_op(function, problem->sites.items[at].user) == op)
-            return true;
-    return false;
+            ir_op(function, problem->sites.items[at].user) == ir_op(function, site->user) &&
+            can_pair(rewriter->lowering, problem->sites.items[at].user, site->user))
+            return &problem->sites.items[at];
+    return NULL;
+}
+
+/* A register's last pair steps it too, if that starts at offset 0. It takes as many more
+ * micro-ops for that as one access would. */
+static void step_with_pair(struct rewriter *rewriter, const struct induction_use *use,
+                           const struct induction_site *site, const struct formula *formula)
+{
+    const struct induction_problem *problem = rewriter->problem;
+    const struct affine_term *step = &register_form(rewriter, formula->stepping)->step;
+    struct kept *kept = &rewriter->kept[formula->stepping];
+    if (site != &problem->sites.items[kept->last_site] || kept->steps_for_nothing ||
+        step->value != IR_NONE ||
+        rewriter->lowering->nodes[site->user].block != rewriter->loop->latch)
+        return;
+    const struct induction_site *lower = lower_partner(rewriter, use, site);
+    if (!lower || wrapping_add(lower->offset, formula->immediate) ||
+        !pair_row(rewriter, site, step->times))
+        return;
+    struct address_mode mode;
+    const struct row *bare = site_address_row(problem, site, 0, 0, &mode);
+    const struct row *stepping =
+        site_stepping_row(problem, site, UPDATE_POST, site->offset - lower->offset);
+    if (!bare || !stepping)
+        return;
+    rewriter->lowering->nodes[lower->user].update_uops = more_uops(stepping, bare);
+    kept->steps_for_nothing = true;
 }
 
 static bool try_stepping(struct rewriter *rewriter, const struct induction_use *use,
@@ -306,7 +339,8 @@ static bool try_stepping(struct rewriter *rewriter, const struct induction_use *
     if ((!early && site != &problem->sites.items[kept->last_site]) || kept->steps_for_nothing ||
         step->value != IR_NONE || (address->offset && address->offset != step->times) ||
         rewriter->lowering->nodes[site->user].block != rewriter->loop->latch ||
-        !site_stepping_row(problem, site, update, step->times) || ends_pair(rewriter, use, site))
+        !site_stepping_row(problem, site, update, step->times) ||
+        lower_partner(rewriter, use, site))
         return false;
     address->mode = (struct address_mode){.update = (uint8_t)update, .offset = true};
     address->offset = step->times;
@@ -323,6 +357,7 @@ static bool fold_whole(struct rewriter *rewriter, const struct induction_use *us
     ir_ref name = rewriter->kept[formula->stepping].phi;
     if (!bases && formula->scale == 1) {
         address->base = name;
+        step_with_pair(rewriter, use, site, formula);
         return try_stepping(rewriter, use, site, formula, address) ||
                site_address_row(rewriter->problem, site, 0, address->offset, &address->mode);
     }
@@ -579,12 +614,25 @@ static void rewrite_loop(struct lowering *lowering, struct arena *arena,
     apply_solution(&rewriter);
 }
 
-/* Whether an unrolled loop adds a stride that is not constant to a pointer several times over. */
+static uint32_t variable_sums(const struct flow *flow, ir_ref pointer)
+{
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < flow_user_count(flow, pointer); at++) {
+        ir_ref user = flow_users(flow, pointer)[at];
+        count += ir_op(flow->function, user) == OP_GEP &&
+                 flow->function->insns[user].operand_count > 1 &&
+                 !ir_is_constant(ir_operands(flow->function, user)[1]);
+    }
+    return count;
+}
+
+/* Whether an unrolled loop adds a stride that is not constant to a pointer several times over, and
+ * reaches memory from there by constants alone. */
 static bool is_stride_chain(const struct recurrences *recurrences, const struct recurrence *phi)
 {
     enum { SHORTEST_CHAIN = 3 };
     const struct ir_function *function = recurrences->flow->function;
-    if (phi->form.step.value == IR_NONE)
+    if (phi->form.step.value == IR_NONE || variable_sums(recurrences->flow, phi->value) != 1)
         return false;
     ir_ref link = loop_phi_input(recurrences->flow, recurrences->loop, phi->value, true);
     uint32_t length = 0;

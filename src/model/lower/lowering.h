@@ -296,6 +296,12 @@ static inline bool edge_is_live(const struct lowering *lowering, uint32_t from, 
     return state->live && !state->leaves && (state->only_edge == IR_NONE || state->only_edge == to);
 }
 
+/* For a node's `update_uops`. */
+static inline uint8_t more_uops(const struct row *stepping, const struct row *bare)
+{
+    return (uint8_t)MIN(stepping->uops - MIN(stepping->uops, bare->uops), UINT8_MAX);
+}
+
 static inline struct quote price_idiom(const struct lowering *lowering, enum idiom idiom)
 {
     return price_operation(lowering->model,

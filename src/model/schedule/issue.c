@@ -185,9 +185,11 @@ static uint32_t choose_group(const struct stream *stream, const struct place *pl
 /* The branch stays last. */
 static void sort_groups(struct stream *stream)
 {
+    uint32_t last = stream->groups.count - 1, count = 0;
+    if (!last || last >= MOST_SORTED)
+        return;
     const struct place *places = link_groups(stream);
     struct group *sorted = ARENA_RAW_ARRAY(stream->arena, struct group, stream->groups.count);
-    uint32_t last = stream->groups.count - 1, count = 0;
     int64_t slots = 0, latest = 0;
     for (uint64_t left = (UINT64_C(1) << last) - 1; left;) {
         uint32_t taken = (uint32_t)(slots % stream->width);
@@ -214,8 +216,7 @@ int64_t issue_time(const struct body *body, struct arena *scratch, int64_t extra
     VECTOR_EXPECT(scratch, stream.groups, 2 * body->items.count);
     for (uint32_t number = 0; number < body->items.count; number++)
         add_item(&stream, number);
-    if (stream.has_gaps && stream.groups.count > 1 && stream.groups.count <= MOST_SORTED &&
-        lowering->flow->loops[body->loop].block_count == 1)
+    if (stream.has_gaps && lowering->flow->loops[body->loop].block_count == 1)
         sort_groups(&stream);
     int64_t slots = steady_slots(&stream);
     int64_t time = saturating_add(saturating_multiply(slots, IRCOST_CYCLE) / FLOW_CERTAIN, extra);

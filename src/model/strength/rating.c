@@ -334,7 +334,10 @@ static bool rate_summed_address(const struct induction_problem *problem,
     if ((formula->scale != 1 && !(indexes && separate)) ||
         (!folds && adds && !adds_immediate(problem, offset)))
         return false;
-    formula->rating.parts[RATED_REGISTERS] = adds != 0; /* for the sum */
+    /* The sum counts as a register, but a plain one only where instructions count early too. */
+    formula->rating.parts[RATED_REGISTERS] =
+        adds && (formula->scale != 1 || problem->policy.order[0] == RATED_INSTRUCTIONS ||
+                 problem->policy.order[1] == RATED_INSTRUCTIONS);
     if (separate)
         adds = adds * use->site_count - (indexes ? use->site_count - offsets : 0);
     count_base_adds(problem, &formula->rating, adds + (folds ? 0 : offsets));

@@ -509,7 +509,8 @@ void add_address(struct lowering *lowering, ir_ref owner, const struct chosen_ad
         uint32_t slower = moded->latency > bare->latency ? moded->latency - bare->latency : 0;
         if (chosen->address.mode.update != UPDATE_NONE) {
             slower = 0;
-            lowering->nodes[owner].update_uops = moded->uops > bare->uops;
+            lowering->nodes[owner].update_uops =
+                moves_lanes(lowering->model, row) ? 1 : more_uops(moded, bare);
         }
         charge_cost(lowering, owner, &(ircost_cost){.bytes = bytes, .latency = slower}, NULL, 0);
         latency += slower;

@@ -45,6 +45,12 @@ static bool can_meet(const struct lowering *lowering, ir_ref first, ir_ref secon
     return true;
 }
 
+bool can_pair(const struct lowering *lowering, ir_ref one, ir_ref other)
+{
+    return lowering->nodes[one].block == lowering->nodes[other].block &&
+           can_meet(lowering, MIN(one, other), MAX(one, other));
+}
+
 static void join(struct lowering *lowering, struct plain_access *first, struct plain_access *second)
 {
     settle(lowering, second->insn, RULE_PAIRED, first->insn);
@@ -125,10 +131,10 @@ static bool widen(struct lowering *lowering, struct plain_access *first,
         first->run_bits / lowering->nodes[b].type.bits % 2 == 0)
         return false;
     struct memory_location from = lowered_location(lowering, a), to = lowered_location(lowering, b);
-    if (from.origin != to.origin || lowering->nodes[a].block != lowering->nodes[b].block ||
+    if (from.origin != to.origin ||
         wrapping_add(from.offset, second->address.offset) !=
             wrapping_add(to.offset, first->address.offset) ||
-        !can_meet(lowering, first->insn, second->insn) || !can_meet(lowering, MIN(a, b), MAX(a, b)))
+        !can_meet(lowering, first->insn, second->insn) || !can_pair(lowering, a, b))
         return false;
     extend_run(lowering, first, second);
     return true;

@@ -74,10 +74,31 @@ static struct records loaded_records(const struct lowering *lowering, ir_ref loa
     return all;
 }
 
+/* Whether each field that is needed is only extended, within the registers that the load fills. One
+ * shuffle then does both, where no instruction loads records. Across 128 bits that is only a mask.
+ */
+static bool extends_in_place(const struct lowering *lowering, ir_ref load)
+{
+    const struct flow *flow = lowering->flow;
+    uint64_t bits = total_bits(lowering->nodes[load].type);
+    for (uint32_t at = 0; at < flow_user_count(flow, load); at++) {
+        ir_ref field = flow_users(flow, load)[at];
+        for (uint32_t use = 0; lowering->nodes[field].needed && use < flow_user_count(flow, field);
+             use++) {
+            ir_ref user = flow_users(flow, field)[use];
+            bool masks = ir_op(lowering->function, user) == OP_ZEXT &&
+                         total_bits(ir_value_type(lowering->function, user)) >= bits;
+            if (!masks && (bits > LOCAL_BITS || !is_extension(lowering->function, user)))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool cover_record_load(struct lowering *lowering, ir_ref load)
 {
     struct records records = loaded_records(lowering, load);
-    if (!records.row)
+    if (!records.row || (records.row->size.insns > 1 && extends_in_place(lowering, load)))
         return false;
     charge_row(lowering, load, records.row, records.times);
     fold_address(lowering, load, load, records.row, records.row->latency);

@@ -1,7 +1,8 @@
 /* A loop that only adds its lanes up need not keep them apart. Where one instruction multiplies
  * narrow lanes and adds neighbours, or sums the differences of bytes, the back end uses it on the
- * narrow values and never widens them. */
+ * narrow values and never widens them. So it does where the source itself adds such neighbours. */
 #include "model/cover/cover.h"
+#include "model/lower/vector_mask.h"
 
 /* Whether it goes, by additions alone, round a phi of its own block. */
 static bool is_accumulated(const struct lowering *lowering, ir_ref insn)
@@ -70,12 +71,61 @@ static bool charge_folding(struct lowering *lowering, ir_ref insn, ir_ref pair, 
     return true;
 }
 
+/* For a product of sign-extended fields of pairs: sets their two vectors, and returns the field as
+ * a bit. Else 0. */
+static unsigned multiplied_field(const struct lowering *lowering, ir_ref sum, ir_ref mul,
+                                 ir_ref *sources)
+{
+    if (!is_sole_operand(lowering, sum, mul, OP_MUL))
+        return 0;
+    unsigned field = 3;
+    for (unsigned i = 0; i < 2; i++) {
+        ir_ref shuffle = narrow_source(lowering, lowering->nodes[mul].operands[i], OP_SEXT, 16);
+        int64_t start;
+        if (shuffle == IR_NONE || ir_op(lowering->function, shuffle) != OP_SHUFFLE ||
+            lowering->nodes[shuffle].type.bits != 16)
+            return 0;
+        struct mask mask = mask_of(lowering->function, shuffle);
+        if (mask.source_lanes != 2 * mask.count || !mask_strides(mask, 2, &start) || start > 1)
+            return 0;
+        sources[i] = ir_operands(lowering->function, shuffle)[0];
+        field &= 1U << start;
+    }
+    return field;
+}
+
+/* The products of even lanes plus those of odd lanes are that instruction as it stands. */
+static bool cover_pair_products(struct lowering *lowering, ir_ref sum)
+{
+    const struct node *node = &lowering->nodes[sum];
+    ir_ref first[2], second[2];
+    unsigned one = multiplied_field(lowering, sum, node->operands[0], first);
+    unsigned other = one ? multiplied_field(lowering, sum, node->operands[1], second) : 0;
+    if (!other || one == other || MIN(first[0], first[1]) != MIN(second[0], second[1]) ||
+        MAX(first[0], first[1]) != MAX(second[0], second[1]))
+        return false;
+    uint32_t times;
+    const struct row *row =
+        folding_row(lowering->model, IDIOM_PAIRS_DOT, result_type(lowering, first[0]), &times);
+    if (!row)
+        return false;
+    charge_row(lowering, sum, row, times);
+    for (unsigned i = 0; i < 2; i++) {
+        absorb(lowering, sum, node->operands[i]);
+        add_input(lowering, sum, first[i], row->latency);
+    }
+    return true;
+}
+
 bool cover_folded_lanes(struct lowering *lowering, ir_ref insn)
 {
     const struct node *node = &lowering->nodes[insn];
     if (!node->type.lanes || node->type.bits != 32 ||
-        (node->what != OP_MUL && node->what != OP_ABS) ||
-        !target_tends(lowering->model->target, TENDENCY_FOLDS_LANES) ||
+        !target_tends(lowering->model->target, TENDENCY_FOLDS_LANES))
+        return false;
+    if (node->what == OP_ADD)
+        return cover_pair_products(lowering, insn);
+    if ((node->what != OP_MUL && node->what != OP_ABS) ||
         flow_user_count(lowering->flow, insn) != 1 || !is_accumulated(lowering, insn))
         return false;
     if (node->what == OP_MUL)

@@ -7,6 +7,11 @@
 
 enum { MOST_REGISTER_LANES = 256 };
 
+static inline bool is_extension(const struct ir_function *function, ir_ref value)
+{
+    return ir_op(function, value) == OP_ZEXT || ir_op(function, value) == OP_SEXT;
+}
+
 /* A whole register of the type's lanes; no type if they are not held in vector registers. */
 struct value_type whole_register(const struct model *model, struct value_type type);
 
@@ -47,6 +52,10 @@ bool cover_vector_select(struct lowering *lowering, ir_ref select);
 
 /* Of a sum, a difference, a product, a truncation or a zero extension. */
 bool cover_widening(struct lowering *lowering, ir_ref insn);
+
+bool cover_upper_lane(struct lowering *lowering, ir_ref extract);
+/* Of a store that takes a lane straight from its half. */
+bool cover_lane_store(struct lowering *lowering, ir_ref store);
 
 bool cover_masked_access(struct lowering *lowering, ir_ref access);
 bool cover_conditional_store(struct lowering *lowering, ir_ref store);

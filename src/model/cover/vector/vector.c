@@ -46,11 +46,6 @@ static bool become_idiom(struct lowering *lowering, ir_ref insn, enum idiom idio
     return true;
 }
 
-static bool is_extension(const struct ir_function *function, ir_ref value)
-{
-    return ir_op(function, value) == OP_ZEXT || ir_op(function, value) == OP_SEXT;
-}
-
 /* Widening operations may have forms that read a high half where it is. */
 static bool cover_high_half(struct lowering *lowering, ir_ref shuffle)
 {
@@ -169,39 +164,6 @@ static bool cover_ordered_reduction(struct lowering *lowering, ir_ref insn)
     return true;
 }
 
-/* A lane above the low 128 bits is read from a half that is taken out once for all such lanes. */
-static bool cover_upper_lane(struct lowering *lowering, ir_ref extract)
-{
-    enum { LOW_BITS = 128 };
-    const struct node *node = &lowering->nodes[extract];
-    struct value_type held = whole_register(lowering->model, node->type);
-    ir_ref source = node->operands[0];
-    int64_t lane;
-    if (!held.lanes || held.bits != node->type.bits || total_bits(held) <= LOW_BITS ||
-        total_bits(node->type) <= LOW_BITS || held.bits > LOW_BITS / 2 ||
-        !known_value(lowering, node->operands[1], &lane) || lane < 0)
-        return false;
-    struct value_type low = with_lanes(held, LOW_BITS / held.bits);
-    uint64_t half = (uint64_t)lane / low.lanes;
-    uint32_t *taken =
-        map_slot(lowering->arena, &lowering->seen, hash_mix(key_of(KEY_VECTOR_HALF, source), half));
-    bool first = *taken == MAP_ABSENT;
-    *taken = 0;
-    int64_t latency = 0;
-    if (first && half % (held.lanes / low.lanes))
-        latency = charge_kind(lowering, extract, IDIOM_SHUFFLE_HIGH, held);
-    struct quote quote = price_operation(
-        lowering->model, &(struct request){.what = OP_EXTRACTELEMENT,
-                                           .size_level = (uint8_t)lowering->size_level,
-                                           .type = low,
-                                           .has_immediate = true,
-                                           .immediate = lane % low.lanes});
-    charge_quote(lowering, extract, &quote);
-    add_input(lowering, extract, source, (uint32_t)MIN(latency + quote.cost.latency, INT32_MAX));
-    settle(lowering, extract, RULE_OPERATION, IR_NONE);
-    return true;
-}
-
 /* A mask has lanes as wide as the values that were compared. A user with other lanes has it
  * resized first, unless masks have registers of their own. */
 static void resize_mask(struct lowering *lowering, ir_ref user, ir_ref mask)
@@ -240,6 +202,16 @@ static void cover_narrowing_first(struct lowering *lowering, ir_ref store)
         return;
     apply_match(lowering, value, value, &match, 0);
     settle(lowering, value, RULE_PATTERN, IR_NONE);
+}
+
+/* A short vector that is built lane by lane has no other lanes to keep. */
+static void build_in_whole_register(struct lowering *lowering, ir_ref insert)
+{
+    struct node *node = &lowering->nodes[insert];
+    if (has_memory_operands(lowering->model) && node->type.bits >= 8 &&
+        total_bits(node->type) < LOCAL_BITS &&
+        ir_op(lowering->function, node->operands[0]) == OP_INSERTELEMENT)
+        node->type.lanes = (uint16_t)(LOCAL_BITS / node->type.bits);
 }
 
 static bool cover_any_shuffle(struct lowering *lowering, ir_ref insn)
@@ -321,10 +293,15 @@ bool cover_vector(struct lowering *lowering, ir_ref insn)
         return cover_record_load(lowering, insn) || cover_shuffled_load(lowering, insn) ||
                cover_long_access(lowering, insn);
     case OP_STORE:
+        if (!lowering->nodes[insn].type.lanes)
+            return is_sole_operand(lowering, insn, lowering->nodes[insn].operands[0],
+                                   OP_EXTRACTELEMENT) &&
+                   ir_is_ordinary(&function->insns[insn]) && cover_lane_store(lowering, insn);
         cover_narrowing_first(lowering, insn);
         return cover_conditional_store(lowering, insn) || cover_record_store(lowering, insn) ||
                cover_long_access(lowering, insn);
     case OP_INSERTELEMENT:
+        build_in_whole_register(lowering, insn);
         return starts_vector(function, insn) &&
                become_idiom(lowering, insn, IDIOM_VECTOR_FIRST, insn);
     case OP_EXTRACTELEMENT:

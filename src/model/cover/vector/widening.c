@@ -48,11 +48,6 @@ static unsigned half_extensions(const struct lowering *lowering, ir_ref value, u
                            : EXTEND_ZERO | (bits > half ? EXTEND_SIGN : 0U);
 }
 
-static bool is_extension(const struct ir_function *function, ir_ref value)
-{
-    return ir_op(function, value) == OP_ZEXT || ir_op(function, value) == OP_SEXT;
-}
-
 static bool is_splat_or_constant(const struct ir_function *function, ir_ref value)
 {
     return ir_is_constant(value) || ir_op(function, value) == OP_SHUFFLE;

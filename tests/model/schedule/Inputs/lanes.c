@@ -57,3 +57,41 @@ int32_t scale(const int32_t *values, int amount)
     EACH(i, 16) sum += values[i] >> amount;
     return sum;
 }
+
+// ON neoverse-v2
+/* The last pair of loads steps its pointer, and takes more micro-ops for that than an addition. */
+int32_t overlap(const int32_t *a, const int32_t *b, long n)
+{
+    int32_t bits = 0;
+    _Pragma("clang loop vectorize_width(4) interleave_count(4)") for (long i = 0; i < 16 * n; i++)
+        bits |= a[i] & b[i];
+    return bits;
+}
+
+// ON skylake
+/* The products of even and of odd lanes are one instruction. */
+void power(int32_t *restrict out, const int16_t *pairs)
+{
+    EACH(i, 8) out[i] = pairs[2 * i] * pairs[2 * i] + pairs[2 * i + 1] * pairs[2 * i + 1];
+}
+
+// ON skylake
+/* One shuffle takes a field and extends it. */
+void brightness(int16_t *restrict out, const uint8_t *pixels)
+{
+    EACH(i, 4) out[i] = (int16_t)(pixels[4 * i] + pixels[4 * i + 1] + pixels[4 * i + 2]);
+}
+
+// ON skylake
+/* Each byte is one insertion. */
+void gather(uint8_t *restrict out, const uint8_t *cells)
+{
+    EACH(i, 8) out[i] = cells[32 * i] ^ 1;
+}
+
+// ON skylake
+/* The upper half is taken out once for all of its stores. */
+void spread(int32_t *restrict cells, const int32_t *values)
+{
+    EACH(i, 8) cells[16 * i] = values[i] + 1;
+}

@@ -99,6 +99,13 @@ uint64_t parity(const uint8_t *at, const uint8_t *end)
     return bits;
 }
 
+// ON cortex-m4
+/* No mode for a float has an index, but one counter still serves all three arrays. */
+void scale_into(float *to, const float *a, const float *b)
+{
+    EACH(i, 100) to[i] = a[i] * b[i];
+}
+
 // ON sifive-x280
 /* What reads the vector length waits for all of vsetvli. */
 void fill(int16_t *values, long n, int16_t value)
