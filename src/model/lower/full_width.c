@@ -56,7 +56,7 @@ static bool treats_lanes_alike(const struct lowering *lowering, ir_ref insn)
     /* What the instruction set lacks is done for each lane. */
     const char *first = strchr(signature + 2, 'T'), *second = strchr(signature + 2, 'U');
     struct request request = {
-        .what = op,
+        .what = (operation)op,
         .variant = function->insns[insn].variant,
         .type = ir_value_type(function, *signature == 'T' ? insn : operands[first - signature - 2]),
         .second = second ? ir_value_type(function, operands[second - signature - 2]) : NO_TYPE};

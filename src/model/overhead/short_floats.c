@@ -14,7 +14,9 @@ static bool computes_as_single(const struct lowering *lowering, ir_ref insn)
     return !node->calls &&
            ((node->what >= OP_FADD && node->what <= OP_FDIV) || node->what == OP_SQRT ||
             node->what == OP_FMA || node->what == OP_FMULADD || node->what == OP_FCMP ||
-            (node->what >= OP_FPTRUNC && node->what <= OP_SITOFP));
+            (node->what >= OP_FPTRUNC && node->what <= OP_SITOFP) ||
+            (node->what >= OP_MINNUM && node->what <= OP_MAXIMUMNUM) ||
+            node->what == OP_FPTOSI_SAT || node->what == OP_FPTOUI_SAT);
 }
 
 bool is_converted_in_place(const struct lowering *lowering, ir_ref value)

@@ -217,7 +217,7 @@ static bool stays_in_pieces(const struct lowering *lowering, ir_ref value)
 
 /* The lanes that fill no register go in pieces of falling size. Each but a register's first has to
  * be moved within it. */
-static void charge_last_pieces(struct lowering *lowering, ir_ref access, enum opcode op,
+static void charge_last_pieces(struct lowering *lowering, ir_ref access, operation op,
                                struct value_type held, uint32_t lanes)
 {
     bool apart =
@@ -296,7 +296,7 @@ bool cover_shuffled_load(struct lowering *lowering, ir_ref load)
     return true;
 }
 
-static const struct row *pair_row(const struct lowering *lowering, enum opcode op,
+static const struct row *pair_row(const struct lowering *lowering, operation op,
                                   struct value_type held)
 {
     return model_immediate_row(lowering->model,
@@ -305,7 +305,7 @@ static const struct row *pair_row(const struct lowering *lowering, enum opcode o
 }
 
 /* Whole registers go two at a time where the target has pairs. */
-const struct row *charge_pieces(struct lowering *lowering, ir_ref insn, enum opcode op,
+const struct row *charge_pieces(struct lowering *lowering, ir_ref insn, operation op,
                                 struct value_type type)
 {
     struct value_type held = whole_register(lowering->model, type);
@@ -325,7 +325,7 @@ bool cover_long_access(struct lowering *lowering, ir_ref access)
 {
     const struct node *node = &lowering->nodes[access];
     struct value_type held = whole_register(lowering->model, node->type);
-    enum opcode op = ir_op(lowering->function, access);
+    operation op = node->what;
     uint32_t lanes = node->type.lanes;
     if (!held.lanes || held.bits != node->type.bits || node->type.scalable ||
         (lanes <= held.lanes && lanes == round_up_to_pow2(lanes)))

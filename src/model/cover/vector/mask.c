@@ -52,6 +52,23 @@ static void join_bits(struct lowering *lowering, ir_ref insn, uint32_t count)
                  count - 1);
 }
 
+/* With such registers, a select by bits is a move and a blend. */
+static bool has_mask_registers(const struct model *model, struct value_type type)
+{
+    const struct row *row = model_row(model, IDIOM_OPERATION(IDIOM_SELECT_BITS),
+                                      legalize_type(model, type).part, NO_TYPE);
+    return row && row->size.insns <= 2;
+}
+
+/* The row of a short mask clears the rest of its register, which a result need not have. */
+static bool has_spare_bits(const struct lowering *lowering, ir_ref insn, struct value_type carrier)
+{
+    return total_bits(carrier) < USUAL_MASK_BITS && is_power_of_two(carrier.bits) &&
+           flow_user_count(lowering->flow, insn) == 1 && lowering->nodes[insn].what == OP_BITCAST &&
+           lowering->nodes[flow_users(lowering->flow, insn)[0]].what == OP_RET &&
+           has_mask_registers(lowering->model, with_lanes(carrier, USUAL_MASK_BITS / carrier.bits));
+}
+
 int64_t charge_mask_bits(struct lowering *lowering, ir_ref insn, ir_ref mask)
 {
     const struct model *model = lowering->model;
@@ -62,6 +79,8 @@ int64_t charge_mask_bits(struct lowering *lowering, ir_ref insn, ir_ref mask)
     if (legalize_type(model, type).action == LEGALIZE_SPLIT)
         lowering->local_bytes += SLOT_BYTES;
     if (!is_scalarized(model, type)) {
+        if (has_spare_bits(lowering, insn, type))
+            type.lanes = (uint16_t)(USUAL_MASK_BITS / type.bits);
         const struct row *row = model_row(model, what, type, NO_TYPE);
         while (!row && type.bits > 8 &&
                total_bits(type) > model->target->registers[REGISTER_VECTOR].bits) {
@@ -159,11 +178,7 @@ static bool only_masks_accesses(const struct lowering *lowering, ir_ref compare)
         if (what < OP_MASKED_LOAD || what > OP_MASKED_SCATTER)
             return false;
     }
-    /* With such registers, a select by bits is a move and a blend. */
-    const struct row *row =
-        model_row(lowering->model, IDIOM_OPERATION(IDIOM_SELECT_BITS),
-                  legalize_type(lowering->model, lowering->nodes[compare].type).part, NO_TYPE);
-    return row && row->size.insns <= 2;
+    return has_mask_registers(lowering->model, lowering->nodes[compare].type);
 }
 
 void choose_predicate(struct lowering *lowering, ir_ref compare)

@@ -27,7 +27,7 @@ bool cover_field(struct lowering *lowering, ir_ref shuffle);
 bool cover_shuffled_load(struct lowering *lowering, ir_ref load);
 bool cover_long_access(struct lowering *lowering, ir_ref access);
 /* Loads or stores a vector in registers and then in smaller pieces. Returns the chief row. */
-const struct row *charge_pieces(struct lowering *lowering, ir_ref insn, enum opcode op,
+const struct row *charge_pieces(struct lowering *lowering, ir_ref insn, operation op,
                                 struct value_type type);
 
 /* Charges an operation `times` over, and returns the latency of one. */
