@@ -4,6 +4,7 @@
 #include "model/cover/compare.h"
 #include "model/cover/cover.h"
 #include "model/cover/intrinsic.h"
+#include "model/lower/extension.h"
 
 enum { DEEPEST_CONDITION = 4 };
 
@@ -147,9 +148,19 @@ static bool stays_joined(const struct lowering *lowering, const struct node *log
            own_cycles(lowering, logic->operands[1], logic->block, CHEAP_CYCLES) <= CHEAP_CYCLES;
 }
 
+static bool needs_register(const struct lowering *lowering, const struct node *compare,
+                           enum variant predicate, int64_t limit)
+{
+    const struct model *model = lowering->model;
+    const struct row *row = model_shape_row(model, model_shape(model, OP_ICMP, predicate, true),
+                                            compare->type, NO_TYPE, &limit, lowering->size_level);
+    return !row || row->setup.bytes;
+}
+
 /* A branch that falls into its true successor tests the opposite, and x >= c becomes x > c - 1.
- * Returns a term for that where the other constant may cost more or less; else the condition. */
-static ir_ref turn_round(struct lowering *lowering, ir_ref owner, ir_ref condition)
+ * A back end with flags takes whichever constant fits its instruction. Returns a term where the
+ * other constant is taken and may cost more or less; else the condition. */
+static ir_ref turn_round(struct lowering *lowering, ir_ref owner, ir_ref condition, bool turns)
 {
     enum { SURE_TO_FIT = 16 };
     int64_t limit;
@@ -161,10 +172,18 @@ static ir_ref turn_round(struct lowering *lowering, ir_ref owner, ir_ref conditi
         !known_value(lowering, node->operands[1], &limit) || node->type.bits > 64 ||
         (limit > 0 && limit < SURE_TO_FIT))
         return condition;
+    enum variant opposite = swapped_predicate((enum variant)node->variant);
+    int64_t neighbour = wrapping_add(limit, below ? -1 : 1);
+    if (lowering->model->has_flags) {
+        bool fits = !needs_register(lowering, node, (enum variant)node->variant, limit);
+        if (fits == needs_register(lowering, node, opposite, neighbour))
+            turns = !fits;
+    }
+    if (!turns)
+        return condition;
     struct value_type type = ir_value_type(lowering->function, node->operands[1]);
-    ir_ref turned = new_comparison(
-        lowering, owner, swapped_predicate((enum variant)node->variant), node->type,
-        node->operands[0], new_constant_term(lowering, type, wrapping_add(limit, below ? -1 : 1)));
+    ir_ref turned = new_comparison(lowering, owner, opposite, node->type, node->operands[0],
+                                   new_constant_term(lowering, type, neighbour));
     lowering->nodes[turned].reads_extended = node->reads_extended;
     absorb(lowering, owner, condition);
     return turned;
@@ -191,10 +210,21 @@ static void split_condition(struct lowering *lowering, ir_ref owner, ir_ref cond
         absorb(lowering, owner, value);
         split_condition(lowering, owner, node->operands[0], node->what == OP_AND, depth + 1);
         split_condition(lowering, owner, node->operands[1], falls_if_true, depth + 1);
+    } else if (node && node->what == OP_TRUNC && !node->settled &&
+               (lowering->function->insns[value].flags & IR_NUW) && node->block == block) {
+        /* Only its lowest bit can be set, as when a bool is loaded. */
+        reset_terms(lowering);
+        absorb(lowering, owner, value);
+        struct value_type type = result_type(lowering, node->operands[0]);
+        if (type.bits < lowering->model->narrowest_integer &&
+            extends_freely(lowering, node->operands[0], EXTEND_ZERO,
+                           lowering->model->narrowest_integer))
+            type = integer_type(lowering->model->narrowest_integer);
+        branch_on_constant(lowering, owner, VARIANT_NE, type, node->operands[0], 0);
     } else {
         reset_terms(lowering);
-        test_condition(lowering, owner,
-                       falls_if_true ? turn_round(lowering, owner, condition) : condition, false);
+        test_condition(lowering, owner, turn_round(lowering, owner, condition, falls_if_true),
+                       false);
     }
 }
 

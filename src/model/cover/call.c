@@ -83,7 +83,9 @@ enum cost_rule cover_call(struct lowering *lowering, ir_ref call)
     if (has_own_routine(lowering, node))
         list_routine_arguments(lowering, node);
     use_arguments(lowering, call, node->operand_count, latency);
-    if (!direct && (node->tail_call || !fold_memory_operand(lowering, call, callee, latency)))
+    /* The moves of several arguments come between a jump and the load of its target. */
+    bool may_fold = !node->tail_call || node->operand_count <= 1;
+    if (!direct && !(may_fold && fold_memory_operand(lowering, call, callee, latency)))
         add_input(lowering, call, callee, latency);
     return RULE_CALL;
 }

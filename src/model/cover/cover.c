@@ -4,6 +4,7 @@
 
 #include "ir/intrinsic.h"
 #include "model/cover/intrinsic.h"
+#include "model/cover/memory/address.h"
 #include "model/cover/scalable/scalable.h"
 #include "model/cover/vector/vector.h"
 #include "model/lower/constants.h"
@@ -15,8 +16,13 @@ static enum cost_rule cover_alloca(struct lowering *lowering, ir_ref insn)
 {
     struct quote quote = price_idiom(lowering, IDIOM_ALLOCA_DYNAMIC);
     charge_quote(lowering, insn, &quote);
-    add_input(lowering, insn, lowering->nodes[insn].operands[0],
-              add_latency(0, quote.cost.latency));
+    const struct ir_function *function = lowering->function;
+    uint64_t size = ir_type(function->module, function->insns[insn].detail)->size;
+    use_operand(lowering, insn,
+                scaled_index(lowering, insn, lowering->model->word,
+                             lowering->nodes[insn].operands[0],
+                             (int64_t)MIN(MAX(size, 1U), INT32_MAX)),
+                add_latency(0, quote.cost.latency));
     return RULE_OPERATION;
 }
 
@@ -152,6 +158,9 @@ static enum cost_rule cover_open(struct lowering *lowering, ir_ref insn)
     case OP_SMUL_OVERFLOW:
     case OP_UMUL_OVERFLOW:
         return cover_overflow(lowering, insn);
+    case OP_BSWAP:
+        return swaps_for_nothing(lowering, insn) ? pass_through(lowering, insn, 1)
+                                                 : cover_by_rows(lowering, insn);
     case OP_VA_START:
     case OP_VA_END:
         return cover_argument_list(lowering, insn);

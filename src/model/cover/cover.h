@@ -53,6 +53,8 @@ enum cost_rule cover_select(struct lowering *lowering, ir_ref insn);
 enum cost_rule cover_overflow(struct lowering *lowering, ir_ref insn);
 enum cost_rule cover_gep(struct lowering *lowering, ir_ref gep);
 enum cost_rule cover_division(struct lowering *lowering, ir_ref insn);
+/* Whether a long bswap only changes the order in which a store takes single bytes. */
+bool swaps_for_nothing(const struct lowering *lowering, ir_ref swap);
 enum cost_rule cover_access(struct lowering *lowering, ir_ref access);
 enum cost_rule cover_prefetch(struct lowering *lowering, ir_ref insn);
 enum cost_rule cover_memory_intrinsic(struct lowering *lowering, ir_ref insn);

@@ -133,6 +133,13 @@ static void test(struct tree *tree, enum variant predicate, ir_ref value, int64_
     branch_on_constant(tree->lowering, tree->insn, predicate, tree->type, value, constant);
 }
 
+/* A narrow value is compared with zeros above it. */
+static int64_t widened(const struct tree *tree, int64_t label)
+{
+    uint32_t bits = result_type(tree->lowering, tree->lowering->nodes[tree->insn].operands[0]).bits;
+    return bits < MIN(tree->type.bits, 32U) ? (int64_t)zero_extend(label, bits) : label;
+}
+
 static void check_range(struct tree *tree, uint32_t first, uint32_t end, bool subtracts)
 {
     ir_ref value = scratch(tree);
@@ -195,7 +202,7 @@ static uint32_t add_leaf(struct tree *tree, uint32_t first)
     else if (targets)
         test_bits(tree, first, end, targets);
     else if (tree->ranges[first].low == tree->ranges[first].high)
-        test(tree, VARIANT_EQ, scratch(tree), tree->ranges[first].low);
+        test(tree, VARIANT_EQ, scratch(tree), widened(tree, tree->ranges[first].low));
     else
         check_range(tree, first, first + 1, true);
     end = MAX(end, first + 1);

@@ -65,6 +65,13 @@ static void need_immediate(struct lowering *lowering, struct shared_use use, str
                            int64_t bits)
 {
     const struct model *model = lowering->model;
+    if (is_scalar_integer(type) && type.bits == 64 && model->widest_integer == 32 &&
+        use.kind == SHARED_OPERAND && lowering->nodes[use.user].what == OP_STORE) {
+        /* Each word is stored by itself, from a register that others may share. */
+        need_immediate(lowering, use, model->word, sign_extend((uint64_t)bits, 32));
+        need_immediate(lowering, use, model->word, bits >> 32);
+        return;
+    }
     if (is_scalar_integer(type)) {
         if (!bits && use.kind == SHARED_OPERAND && model->has_zero_register)
             return;

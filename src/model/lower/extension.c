@@ -10,9 +10,11 @@ enum { EITHER = EXTEND_ZERO | EXTEND_SIGN };
 static unsigned extension_of(const struct lowering *lowering, ir_ref value)
 {
     int64_t known;
-    if (known_value(lowering, value, &known))
-        return known >= 0 ? EITHER : EXTEND_SIGN;
-    return ir_is_constant(value) ? EITHER : lowering->nodes[value].extended;
+    if (!known_value(lowering, value, &known))
+        return ir_is_constant(value) ? EITHER : lowering->nodes[value].extended;
+    if (known >= 0)
+        return EITHER;
+    return result_type(lowering, value).bits == 1 ? EXTEND_ZERO : EXTEND_SIGN; /* true is 1 */
 }
 
 static struct value_type register_type(const struct model *model, struct value_type narrow)
@@ -156,6 +158,35 @@ static bool has_narrow_short_cut(const struct lowering *lowering, ir_ref insn)
                                lowering->size_level);
 }
 
+static bool ignores_top(const struct lowering *lowering, ir_ref value, unsigned depth)
+{
+    enum { DEEPEST_SEARCH = 2, MOST_USERS = 4 };
+    uint32_t count = flow_user_count(lowering->flow, value);
+    for (uint32_t i = 0; i < count; i++) {
+        ir_ref user = flow_users(lowering->flow, value)[i];
+        operation what = lowering->nodes[user].what;
+        bool passes = what == OP_AND || what == OP_OR || what == OP_XOR;
+        if (count > MOST_USERS ||
+            (passes ? depth == DEEPEST_SEARCH || !ignores_top(lowering, user, depth + 1)
+                    : what != OP_ADD && what != OP_SUB && what != OP_MUL && what != OP_STORE &&
+                          what != OP_TRUNC && !(what >= OP_SHL && what <= OP_ASHR)))
+            return false;
+    }
+    return true;
+}
+
+/* Shifts of half words have no short forms, so the word's is taken where that gives the same. */
+static bool serves_as_word(const struct lowering *lowering, ir_ref insn)
+{
+    const struct node *node = &lowering->nodes[insn];
+    if (node->operand_count != 2 || !ir_is_constant(node->operands[1]))
+        return false;
+    if (node->what == OP_ASHR)
+        return extension_of(lowering, node->operands[0]) & EXTEND_SIGN &&
+               ir_op(lowering->function, node->operands[0]) != OP_SHL;
+    return node->what == OP_SHL && ignores_top(lowering, insn, 0);
+}
+
 void infer_extension(struct lowering *lowering, ir_ref insn)
 {
     const struct model *model = lowering->model;
@@ -178,6 +209,11 @@ void infer_extension(struct lowering *lowering, ir_ref insn)
         node->extended = (uint8_t)result_extension(lowering, insn);
     if (half_word && is_computed(node->what) && node->what != OP_ICMP)
         node->extended |= model->half_word_extension;
+
+    if (half_word && model->half_word_extension == EXTEND_SIGN && serves_as_word(lowering, insn)) {
+        node->type = model->word;
+        return;
+    }
 
     /* Where there are instructions for half words, only their comparisons need the whole. */
     unsigned needs = needs_of(node);

@@ -157,7 +157,8 @@ static void simplify_store(struct lowering *lowering, ir_ref store)
     else if (fits && ir_op(lowering->function, value) == OP_LOAD && !node->type.lanes &&
              flow_user_count(lowering->flow, value) == 1 &&
              lowering->nodes[value].block == node->block &&
-             target_tends(lowering->model->target, TENDENCY_INTEGER_COPIES))
+             target_tends(lowering->model->target, TENDENCY_INTEGER_COPIES) &&
+             !lowering->model->has_memory_operands)
         node->type = lowering->nodes[value].type = integer;
 }
 
@@ -254,30 +255,49 @@ static void fold_terminator(struct lowering *lowering, ir_ref insn)
     node->operand_count = 0;
 }
 
-/* Unrolled code repeats computations, which the back end does once in each block. */
+static bool may_repeat(const struct lowering *lowering, ir_ref insn)
+{
+    const struct node *node = &lowering->nodes[insn];
+    if (node->what == OP_LOAD)
+        return node->type.lanes && ir_is_ordinary(&lowering->function->insns[insn]);
+    return (node->what >= OP_ADD && node->what <= OP_FREM) || node->what == OP_ZEXT ||
+           node->what == OP_SEXT || (node->what == OP_GEP && node->operand_count == 2);
+}
+
+static bool is_twin(const struct lowering *lowering, ir_ref earlier, ir_ref insn)
+{
+    const struct node *twin = &lowering->nodes[earlier], *node = &lowering->nodes[insn];
+    const struct ir_insn *insns = lowering->function->insns;
+    if (twin->what != node->what || twin->same_as != IR_NONE ||
+        insns[earlier].type != insns[insn].type || twin->operands[0] != node->operands[0] ||
+        twin->operand_count != node->operand_count ||
+        twin->operands[twin->operand_count - 1] != node->operands[node->operand_count - 1] ||
+        (node->what == OP_GEP && insns[earlier].detail != insns[insn].detail))
+        return false;
+    if (twin->block == node->block)
+        return node->what != OP_LOAD || twin->writes_before == node->writes_before;
+    return node->what != OP_LOAD && !twin->settled &&
+           flow_dominates(lowering->flow, twin->block, node->block) &&
+           lowering->flow->blocks[twin->block].loop == lowering->flow->blocks[node->block].loop;
+}
+
+/* Unrolled code repeats computations, which the back end does once. */
 static void find_common_subexpression(struct lowering *lowering, ir_ref insn)
 {
     enum { MOST_USERS = 12 };
     struct node *node = &lowering->nodes[insn];
-    bool arithmetic = node->what >= OP_ADD && node->what <= OP_FREM;
-    bool loads = node->what == OP_LOAD && node->type.lanes &&
-                 ir_is_ordinary(&lowering->function->insns[insn]);
-    if (!(arithmetic || loads || node->what == OP_ZEXT || node->what == OP_SEXT) ||
-        ir_is_constant(node->operands[0]))
+    if (!may_repeat(lowering, insn))
         return;
-    const ir_ref *users = flow_users(lowering->flow, node->operands[0]);
-    uint32_t count = MIN(flow_user_count(lowering->flow, node->operands[0]), MOST_USERS);
-    for (uint32_t i = 0; i < count && users[i] < insn; i++) {
-        const struct node *twin = &lowering->nodes[users[i]];
-        if (twin->what == node->what && twin->block == node->block && twin->same_as == IR_NONE &&
-            lowering->function->insns[users[i]].type == lowering->function->insns[insn].type &&
-            twin->operands[0] == node->operands[0] &&
-            (!loads || twin->writes_before == node->writes_before) &&
-            twin->operands[twin->operand_count - 1] == node->operands[node->operand_count - 1]) {
+    ir_ref shared = node->operands[node->what == OP_GEP];
+    if (ir_is_constant(shared))
+        return;
+    const ir_ref *users = flow_users(lowering->flow, shared);
+    uint32_t count = MIN(flow_user_count(lowering->flow, shared), MOST_USERS);
+    for (uint32_t i = 0; i < count && users[i] < insn; i++)
+        if (is_twin(lowering, users[i], insn)) {
             node->same_as = users[i];
             return;
         }
-    }
 }
 
 /* Truncating and extending again changes nothing where a mask has cleared the top bits. */

@@ -244,6 +244,12 @@ static void pass_arguments(struct convention *convention, ir_ref call)
         filled[slot.bank] |= slot_registers(lowering, slot);
     }
     access_stacked(convention, ACCESS_STORE, first_stacked);
+    if (assignment.stack_words && lowering->has_dynamic_locals) {
+        /* The frame cannot keep room for them, so the stack pointer moves before and after. */
+        ircost_cost move = move_cost(lowering, &(struct ir_type){.value = lowering->model->word});
+        move = cost_times(&move, 2);
+        charge_overhead(lowering, OVERHEAD_ARGUMENTS, node->block, &move);
+    }
     for (uint32_t i = first_stacked; i < convention->transfers.stacked.count; i++)
         convention->transfers.stacked.items[i].barred = filled[BANK_INTEGER];
     if (site && !ir_is_constant(site->callee))

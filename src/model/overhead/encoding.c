@@ -31,7 +31,7 @@ static enum habit long_form_of(const struct encoder *encoder, ir_ref insn, struc
 {
     const struct lowering *lowering = encoder->lowering;
     operation what = lowering->nodes[insn].what;
-    bool is_word = is_scalar_integer(type) && type.bits == lowering->model->widest_integer;
+    bool is_word = is_scalar_integer(type) && type.bits >= lowering->model->widest_integer;
     bool adds = what == OP_ADD || what == OP_GEP, reads_two = (read & (read - 1)) != 0;
     if (ir_is_access(what))
         return is_word ? HABIT_HIGH_ACCESS : HABIT_HIGH_NARROW_ACCESS;

@@ -407,11 +407,35 @@ bool is_live_in_block(const struct liveness *liveness, ir_ref value, uint32_t bl
     return false;
 }
 
+static bool dies_at(const struct lowering *lowering, const struct liveness *liveness, ir_ref insn,
+                    ir_ref value)
+{
+    const struct insn_cost *cost = &lowering->analysis->insns[insn];
+    for (uint32_t i = cost->first_input; i < cost->first_input + cost->input_count; i++)
+        if (liveness->input_dies[i] && lowering->analysis->inputs.items[i].value == value)
+            return true;
+    return false;
+}
+
+static ir_ref overwritten_arm(const struct lowering *lowering, const struct liveness *liveness,
+                              ir_ref select)
+{
+    const struct node *node = &lowering->nodes[select];
+    for (uint32_t arm = 2; arm >= 1; arm--) {
+        ir_ref value = resolve(lowering, node->operands[arm], NULL);
+        if (dies_at(lowering, liveness, select, value))
+            return liveness->values[value].holder;
+    }
+    return IR_NONE;
+}
+
 ir_ref overwritten_operand(const struct lowering *lowering, const struct liveness *liveness,
                            ir_ref insn)
 {
     operation what = lowering->nodes[insn].what;
     const struct insn_cost *cost = &lowering->analysis->insns[insn];
+    if (what == OP_SELECT)
+        return overwritten_arm(lowering, liveness, insn);
     bool any_will_do = what == OP_GEP || what == OP_SELECT ||
                        (what < OP_COUNT && opcode_has(what, TRAIT_COMMUTES));
     for (uint32_t i = 0; i < MIN(cost->input_count, any_will_do ? UINT32_MAX : 1); i++)

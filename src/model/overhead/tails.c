@@ -6,6 +6,7 @@
 #include "model/price/habit.h"
 
 enum { LONGEST_TAIL = 32 };
+enum { MOST_CALLS = 2 }; /* in a tail; what outlives more is seldom in the same registers */
 
 struct cursor {
     ir_ref insn, first;
@@ -32,6 +33,8 @@ static uint64_t signature(const struct lowering *lowering, ir_ref insn)
     const struct ir_function *function = lowering->function;
     const struct node *node = &lowering->nodes[insn];
     uint64_t hash = hash_mix(hash_pair(node->what, type_key(node->type)), node->variant);
+    if (node->what == OP_BR && ir_op(function, node->operands[0]) == OP_ICMP)
+        return signature(lowering, node->operands[0]);
     if (node->what == OP_CALL)
         return hash_mix(hash, ir_is_constant(ir_call(function, insn)->callee)
                                   ? ir_call(function, insn)->callee
@@ -51,7 +54,7 @@ static uint64_t signature(const struct lowering *lowering, ir_ref insn)
 static struct cursor tail_of(const struct lowering *lowering, uint32_t block)
 {
     const struct ir_block *at = &lowering->function->blocks[block];
-    return (struct cursor){at->end - 1, at->first};
+    return (struct cursor){at->end - (lowering->nodes[at->end - 1].what != OP_BR), at->first};
 }
 
 /* What two blocks have in common at their ends. */
@@ -116,12 +119,14 @@ static struct common_tail compare_tails(const struct lowering *lowering, uint32_
     struct cursor ours = tail_of(lowering, block), theirs = tail_of(lowering, kept);
     struct common_tail tail = {0};
     bool whole = true;
-    for (unsigned length = 0; whole && length < LONGEST_TAIL; length++) {
+    for (unsigned length = 0, calls = 0; whole && length < LONGEST_TAIL; length++) {
         tail.is_all = !step_back(lowering, &ours);
         if (tail.is_all || !step_back(lowering, &theirs) ||
             signature(lowering, ours.insn) != signature(lowering, theirs.insn))
             break;
         const struct node *node = &lowering->nodes[ours.insn];
+        if (node->calls && calls++ == MOST_CALLS)
+            break;
         tail.insns += lowering->analysis->insns[ours.insn].cost.insns;
         tail.bytes += lowering->analysis->insns[ours.insn].cost.bytes;
         if (node->calls)
@@ -158,8 +163,10 @@ static void merge(struct lowering *lowering, uint32_t block, const uint32_t *ear
             0);
         return;
     }
-    /* A block that went nowhere has no jump to turn, and needs one. */
-    if (best.insns < SHORTEST_MERGE + (!at->successor_count && !lowering->size_level))
+    /* A block that went nowhere has no jump to turn, and needs one. Nor has one that branches. */
+    if (at->successor_count == 2
+            ? !best.is_all
+            : best.insns < SHORTEST_MERGE + (!at->successor_count && !lowering->size_level))
         return;
     count_habit_share(lowering, HABIT_COMMON_TAIL, block, ONE_OCCASION * best.bytes / move);
 }
@@ -172,12 +179,16 @@ void charge_common_tails(struct lowering *lowering)
     for (uint32_t block = 0; block < function->block_count; block++) {
         const struct ir_block *at = &function->blocks[block];
         struct cursor cursor = tail_of(lowering, block);
-        if (!lowering->blocks[block].live || at->successor_count > 1 ||
+        bool tests_once =
+            lowering->nodes[at->end - 1].what == OP_BR && lowering->blocks[block].branches == 1;
+        if (!lowering->blocks[block].live || (at->successor_count > 1 && !tests_once) ||
             !step_back(lowering, &cursor))
             continue;
         bool goes_on = at->successor_count && !lowering->blocks[block].leaves;
         uint64_t key =
             hash_mix(signature(lowering, cursor.insn), goes_on ? at->successors[0] : IR_NONE);
+        if (at->successor_count == 2)
+            key = hash_mix(key, at->successors[1]);
         uint32_t *last = map_slot(lowering->arena, &tails, key);
         earlier[block] = *last;
         if (*last != MAP_ABSENT)

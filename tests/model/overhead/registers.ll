@@ -360,3 +360,24 @@ loop:
 end:
   ret void
 }
+
+; One multiplication spreads the byte for both stores.
+; M4-LABEL: @filled_twice
+; M4: size: 6 instructions
+define void @filled_twice(ptr %p, ptr %q, i8 %byte) nounwind optsize {
+  call void @llvm.memset.p0.i32(ptr %p, i8 %byte, i32 4, i1 false)
+  call void @llvm.memset.p0.i32(ptr %q, i8 %byte, i32 4, i1 false)
+  ret void
+}
+
+; Three shifts and four stores, as without the bswap.
+; RV-LABEL: @swapped_by_bytes
+; RV: size: 8 instructions
+define void @swapped_by_bytes(ptr %p, i32 signext %x) nounwind {
+  %swapped = call i32 @llvm.bswap.i32(i32 %x)
+  store i32 %swapped, ptr %p, align 1
+  ret void
+}
+
+declare void @llvm.memset.p0.i32(ptr, i8, i32, i1)
+declare i32 @llvm.bswap.i32(i32)

@@ -212,3 +212,62 @@ end:
 !0 = !{i32 8, !"PIC Level", i32 2}
 !1 = !{i8 0, i8 2}
 !2 = !{}
+
+; SAME znver3 jump_through_memory
+define void @jump_through_memory(ptr %p) nounwind {
+  %at = getelementptr i8, ptr %p, i64 32
+  %next = load ptr, ptr %at
+  tail call void %next(ptr %p)
+  ret void
+}
+
+; SAME znver3,cortex-m4 copied_float
+define void @copied_float(ptr %p, ptr %q) nounwind {
+  %x = load float, ptr %p
+  store float %x, ptr %q
+  ret void
+}
+
+; SAME znver3,sifive-u74,neoverse-n1 loaded_truth
+define void @loaded_truth(ptr %p, ptr %q) nounwind {
+entry:
+  %byte = load i8, ptr %p, !range !{i8 0, i8 2}
+  %set = trunc nuw i8 %byte to i1
+  br i1 %set, label %end, label %clear
+clear:
+  store ptr %p, ptr %q
+  br label %end
+end:
+  store volatile ptr %q, ptr %p
+  ret void
+}
+
+; 284 is 71 * 4, and 71 takes a multiplication too.
+; SAME znver3 long_records
+define i32 @long_records(ptr %p, i64 %i) nounwind {
+  %at = getelementptr [284 x i8], ptr %p, i64 %i
+  %x = load i32, ptr %at
+  ret i32 %x
+}
+
+; SAME sifive-u74 shifted_as_word
+define signext i32 @shifted_as_word(i32 signext %x) nounwind {
+  %half = ashr i32 %x, 1
+  ret i32 %half
+}
+
+; SAME sifive-u74 repeated_below
+define void @repeated_below(ptr %p, i64 %i, i64 %x) nounwind {
+entry:
+  %at = getelementptr i8, ptr %p, i64 %i
+  store i64 %x, ptr %at, align 8
+  %last = icmp eq i64 %x, 0
+  br i1 %last, label %end, label %more
+more:
+  %again = getelementptr i8, ptr %p, i64 %i
+  %next = getelementptr i8, ptr %again, i64 8
+  store i64 %x, ptr %next, align 8
+  br label %end
+end:
+  ret void
+}

@@ -4,6 +4,7 @@
 ; RUN: %python %S/../Inputs/same_size.py %ircost %s
 declare void @six(i32, i32, i32, i32, i32, i32)
 declare void @use(ptr)
+declare i32 @count()
 declare double @weigh(double)
 declare void @keep(double, double)
 
@@ -138,5 +139,67 @@ end:
 define void @pooled(ptr %p, float %x) nounwind optsize {
   %a = fmul float %x, 0x3FB99999A0000000
   store float %a, ptr %p
+  ret void
+}
+
+; The sum of the structure and the index is made once.
+; SAME cortex-m4,neoverse-n1,sifive-u74 parallel_arrays
+define void @parallel_arrays(ptr %s, i32 signext %i, i32 %x) nounwind optsize {
+  %first = getelementptr inbounds i8, ptr %s, i32 40
+  %a = getelementptr inbounds i32, ptr %first, i32 %i
+  store i32 %x, ptr %a
+  %second = getelementptr inbounds i8, ptr %s, i32 80
+  %b = getelementptr inbounds i32, ptr %second, i32 %i
+  store i32 %x, ptr %b
+  %third = getelementptr inbounds i8, ptr %s, i32 120
+  %c = getelementptr inbounds i32, ptr %third, i32 %i
+  store i32 %x, ptr %c
+  ret void
+}
+
+; SAME cortex-m4 far_fields
+define void @far_fields(ptr %s, i32 %x) nounwind optsize {
+  %first = getelementptr inbounds i8, ptr %s, i32 18364
+  store i32 %x, ptr %first
+  %second = getelementptr inbounds i8, ptr %s, i32 18372
+  store i32 %x, ptr %second
+  ret void
+}
+
+; The labels are compared as 65527 and 65529.
+; SAME cortex-m4 narrow_labels
+define void @narrow_labels(i16 zeroext %tag) nounwind optsize {
+entry:
+  switch i16 %tag, label %end [ i16 -9, label %one
+                                i16 -7, label %one ]
+one:
+  call void @use(ptr null)
+  br label %end
+end:
+  call void @use(ptr null)
+  ret void
+}
+
+; SAME cortex-m4 equal_halves
+define void @equal_halves(ptr %p) nounwind optsize {
+  store i64 -9187201950435737472, ptr %p
+  ret void
+}
+
+; The result takes the register of the arm that is not computed.
+; SAME cortex-m4 negated_if
+define i32 @negated_if(ptr %p) nounwind optsize {
+  %x = call i32 @count()
+  %sign = load i32, ptr %p
+  %minus = icmp eq i32 %sign, 1
+  %negated = sub i32 0, %x
+  %r = select i1 %minus, i32 %negated, i32 %x
+  ret i32 %r
+}
+
+; SAME znver3 sized_at_run_time
+define void @sized_at_run_time(i32 %n) nounwind optsize {
+  %array = alloca i8, i32 %n
+  call void @use(ptr %array)
   ret void
 }

@@ -30,6 +30,19 @@ static operation access_operation(const struct lowering *lowering, ir_ref access
                : node->what;
 }
 
+bool swaps_for_nothing(const struct lowering *lowering, ir_ref swap)
+{
+    const struct ir_function *function = lowering->function;
+    const struct row *row =
+        model_row(lowering->model, OP_BSWAP, lowering->nodes[swap].type, NO_TYPE);
+    if (!row || row->size.insns <= 2 || row->type.lanes ||
+        flow_user_count(lowering->flow, swap) != 1)
+        return false;
+    ir_ref user = flow_users(lowering->flow, swap)[0];
+    return ir_op(function, user) == OP_STORE && !function->insns[user].align_log2 &&
+           access_operation(lowering, user) == IDIOM_OPERATION(IDIOM_STORE_UNALIGNED);
+}
+
 /* An aggregate is accessed field by field. */
 static void charge_fields(struct lowering *lowering, ir_ref access, const struct ir_type *type,
                           int64_t times, uint32_t *budget)

@@ -3,6 +3,7 @@
 #include "model/cover/memory/address.h"
 
 #include "model/cover/cover.h"
+#include "model/cover/memory/parallel.h"
 #include "model/lower/constants.h"
 #include "model/lower/extension.h"
 #include "model/lower/symbols.h"
@@ -162,13 +163,14 @@ static bool try_index(const struct search *search, struct address address, int64
 static bool try_prescaled(const struct search *search, struct address address, int64_t scale,
                           struct candidate *candidate)
 {
+    enum { MULTIPLY_LATENCY = 3 * IRCOST_CYCLE }; /* a product that is made so is made whole */
     const struct lowering *lowering = search->lowering;
     int shift = __builtin_ctzll((uint64_t)scale);
     const struct row *times_odd = model_immediate_row(
         lowering->model, OP_MUL, lowering->model->word, scale >> shift, lowering->size_level);
     address.mode.scale_log2 = (uint8_t)MIN(shift, LARGEST_SCALE_LOG2);
     if (scale >> shift == 1 || !times_odd || times_odd->size.insns != 1 ||
-        !try_address(search, &address, candidate)) {
+        times_odd->latency >= MULTIPLY_LATENCY || !try_address(search, &address, candidate)) {
         address.mode.scale_log2 = 0;
         if (!try_address(search, &address, candidate))
             return false;
@@ -284,6 +286,31 @@ ir_ref split_offset(const struct lowering *lowering, ir_ref pointer, int64_t *of
     return pointer;
 }
 
+/* The offset of the first field that is out of the base's reach, and has this one within its own.
+ */
+static int64_t first_far_field(const struct search *search, struct form form)
+{
+    enum { MOST_USERS = 64 };
+    const struct lowering *lowering = search->lowering;
+    int64_t whole = form.offset, anchor = whole;
+    for (uint32_t i = 0; i < MIN(flow_user_count(lowering->flow, form.base), MOST_USERS); i++) {
+        ir_ref user = flow_users(lowering->flow, form.base)[i];
+        if (ir_op(lowering->function, user) != OP_GEP)
+            continue;
+        struct ir_gep_walk walk = ir_gep_begin(lowering->function, user);
+        struct candidate tried;
+        if (ir_gep_next(&walk) || walk.offset >= anchor || walk.offset <= 0)
+            continue;
+        form.offset = walk.offset;
+        if (try_form(search, &form, &tried))
+            continue;
+        form.offset = whole - walk.offset;
+        if (try_form(search, &form, &tried))
+            anchor = walk.offset;
+    }
+    return anchor;
+}
+
 /* Fields far into a structure are reached from a common point nearby. */
 static void try_from_nearby(const struct search *search, struct form form, struct candidate *best)
 {
@@ -291,6 +318,13 @@ static void try_from_nearby(const struct search *search, struct form form, struc
     int64_t whole = form.offset;
     if (is_rebuilt(search->lowering, form.base))
         return;
+    if (target_tends(search->lowering->model->target, TENDENCY_ANCHORS_AT_FIELD)) {
+        int64_t anchor = first_far_field(search, form);
+        form.offset = whole - anchor;
+        if (try_form(search, &form, best))
+            best->chosen.far_offset = anchor;
+        return;
+    }
     for (int64_t reach = LONGEST_REACH; reach >= SHORTEST_REACH; reach /= 2) {
         form.offset = reach - WIDEST_ALIGNMENT;
         struct candidate farthest;
@@ -317,6 +351,22 @@ ir_ref scaled_index(struct lowering *lowering, ir_ref owner, struct value_type t
     return new_term(lowering, owner, shifts ? OP_SHL : OP_MUL, type, index, factor);
 }
 
+static bool try_parallel(const struct search *search, struct form form, struct candidate *best)
+{
+    const struct lowering *lowering = search->lowering;
+    if (form.index != IR_NONE || lowering->model->has_memory_operands ||
+        lowering->nodes[form.base].block != search->block)
+        return false;
+    struct parallel parallel = find_parallel(lowering, form.base);
+    form.depth += parallel.first != form.base;
+    form.base = parallel.first;
+    form.offset = wrapping_add(form.offset, parallel.offset);
+    if (parallel.first == IR_NONE || !try_form(search, &form, best))
+        return false;
+    best->chosen.base_lacks_offset = true;
+    return true;
+}
+
 /* Takes in as many GEPs as a legal mode holds, and lists them. */
 static void search_forms(const struct search *search, struct form form, bool may_index,
                          ir_ref *geps, struct candidate *best)
@@ -327,6 +377,8 @@ static void search_forms(const struct search *search, struct form form, bool may
         bool whole_is_legal = legal;
         int64_t offset;
         geps[form.depth] = form.base;
+        if (try_parallel(search, form, best))
+            return;
         legal = absorb_next_gep(search, &form, may_index, &offset) && try_form(search, &form, best);
         if (!legal && !whole.depth) /* only now is the bare pointer worth trying */
             whole_is_legal = try_form(search, &whole, best);

@@ -2,6 +2,7 @@
  * terms, so that the target's patterns fuse them as they would any arithmetic. */
 #include "model/cover/cover.h"
 #include "model/cover/memory/address.h"
+#include "model/cover/memory/parallel.h"
 #include "model/lower/constants.h"
 #include "model/lower/symbols.h"
 
@@ -53,6 +54,8 @@ static struct sum gather(struct lowering *lowering, ir_ref gep)
         absorb(lowering, gep, inner);
     }
     sum.base = resolve(lowering, sum.base, NULL);
+    if (!node->needed && find_parallel(lowering, gep).first == gep)
+        sum.offset = 0;
     return sum;
 }
 

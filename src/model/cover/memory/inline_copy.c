@@ -58,13 +58,41 @@ static uint32_t listed_registers(const struct lowering *lowering, ir_ref insn,
     return each > 1 + has_pairs(model) ? (uint32_t)MIN(each, UINT8_MAX) : 0;
 }
 
+/* A block spreads a byte over a register once. A further memset only stores that, as a clearing one
+ * stores its zero; returns the row for it, or NULL. */
+static const struct row *refilling_row(struct lowering *lowering, ir_ref insn,
+                                       const struct row *row)
+{
+    const struct model *model = lowering->model;
+    const struct node *node = &lowering->nodes[insn];
+    int64_t size;
+    if (node->what != OP_MEMSET || ir_is_constant(node->operands[1]) ||
+        !known_value(lowering, node->operands[2], &size))
+        return NULL;
+    uint32_t *spread =
+        map_slot(lowering->arena, &lowering->seen, key_of(KEY_SPREAD_BYTE, node->operands[1]));
+    bool again = *spread == node->block;
+    *spread = node->block;
+    const struct row *stores = model_shape_row(model, model->named_shapes[NAMED_CLEAR], row->type,
+                                               NO_TYPE, &size, lowering->size_level);
+    return again && stores && !stores->calls && source_has_price((ircost_source)stores->source)
+               ? stores
+               : NULL;
+}
+
 enum cost_rule cover_memory_intrinsic(struct lowering *lowering, ir_ref insn)
 {
     struct node *node = &lowering->nodes[insn];
     const struct row *row = inline_copy_row(lowering, insn);
     if (!row)
         return cover_call(lowering, insn);
-    charge_row(lowering, insn, row, 1);
+    const struct row *stores = refilling_row(lowering, insn, row);
+    if (stores) {
+        ircost_cost cost = row_cost(stores); /* without its set-up, which is the zero */
+        charge_cost(lowering, insn, &cost, stores, 1);
+    } else {
+        charge_row(lowering, insn, row, 1);
+    }
     node->temporaries = (uint8_t)listed_registers(lowering, insn, row);
     for (uint32_t i = 0; i < 2; i++) {
         if (node->temporaries) { /* a list has no address mode */

@@ -158,6 +158,23 @@ static void add_locals(const struct lowering *lowering, const struct frame *fram
     }
 }
 
+/* The stack pointer has moved by an unknown amount, and is worked out from the frame pointer. An
+ * instruction set that saves by lists does that in another register first. */
+static void add_restore_from_pointer(const struct lowering *lowering, ircost_cost *epilogue)
+{
+    const struct model *model = lowering->model;
+    ircost_cost sum =
+        price_operation(model, &(struct request){.what = IDIOM_OPERATION(IDIOM_FRAME_ADDRESS),
+                                                 .has_immediate = true,
+                                                 .immediate = 1})
+            .cost;
+    cost_add(epilogue, &sum);
+    if (has_register_lists(model)) {
+        ircost_cost move = move_cost(lowering, &(struct ir_type){.value = model->word});
+        cost_add(epilogue, &move);
+    }
+}
+
 /* The prologue, or one epilogue less its return. */
 static ircost_cost frame_end(const struct lowering *lowering, const struct frame *frame,
                              bool epilogue)
@@ -182,7 +199,9 @@ static ircost_cost frame_end(const struct lowering *lowering, const struct frame
         add_counted(lowering, &cost,
                     epilogue ? IDIOM_EPILOGUE_FLOAT_SAVES : IDIOM_PROLOGUE_FLOAT_SAVES, floats,
                     access, floats);
-    if (frame->bytes)
+    if (epilogue && frame->pointer && lowering->has_dynamic_locals)
+        add_restore_from_pointer(lowering, &cost);
+    else if (frame->bytes)
         add_locals(lowering, frame, epilogue, whole != NULL, &cost);
     return cost;
 }
