@@ -108,6 +108,8 @@ static void move_around_calls(struct lowering *lowering, ir_ref insn)
     int64_t spare = lowering->analysis->insns[insn].cost.insns / count - call;
     for (uint32_t i = 0; i <= node->operand_count; i++) {
         ir_ref value = i < node->operand_count ? node->operands[i] : insn;
+        if (ir_is_constant(value) && !is_floating(ir_value_type(function, value)) && spare > 0)
+            continue; /* its row builds it in place */
         if (!is_floating(ir_value_type(function, value)) || spare-- <= 0)
             charge_moves(lowering, node->block,
                          lanes_of_type(lowering, lane_type(ir_value_type(function, value)), 1),

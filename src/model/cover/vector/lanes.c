@@ -270,6 +270,13 @@ const struct row *charge_lane_accesses(struct lowering *lowering, ir_ref insn, e
     pair = pair ? pair : plain;
     if (pairs)
         charge_row(lowering, insn, pair, pairs);
+    if (lists > 1 && !repeats) /* a list has no offset, though in a plain copy it steps its base */
+        charge_times(lowering, insn,
+                     (struct request){.what = OP_ADD,
+                                      .type = model->word,
+                                      .has_immediate = true,
+                                      .immediate = (int64_t)run * (lane.bits / 8)},
+                     lists - 1);
     if (singles)
         charge_row(lowering, insn, plain, 1);
     if (singles > 1)
@@ -344,6 +351,11 @@ void cover_unrolled_access(struct lowering *lowering, ir_ref access)
             ? model_shape_row(model, model->named_shapes[named], integer_type(node->loaded_bits),
                               node->type, NULL, lowering->size_level)
             : NULL;
+    /* The low words of wider lanes are no neighbours. */
+    if (!row && node->what == OP_LOAD &&
+        ir_value_type(lowering->function, access).bits >
+            MAX(node->type.bits, model->widest_integer))
+        row = model_row(model, OP_LOAD, node->type, NO_TYPE);
     if (row)
         charge_row(lowering, access, row, count);
     else
