@@ -48,6 +48,10 @@ static bool treats_lanes_alike(const struct lowering *lowering, ir_ref insn)
         return !ir_immediate(function->module, operands[function->insns[insn].operand_count - 1],
                              &lane) ||
                !lane;
+    /* A reduction loads the halves that it begins with apart. */
+    if (reduction_step((operation)op) != OP_COUNT &&
+        ir_op(function, operands[function->insns[insn].operand_count - 1]) == OP_LOAD)
+        return false;
     if ((op == OP_REDUCE_FADD || op == OP_REDUCE_FMUL) &&
         !(function->insns[insn].flags & IR_REASSOC))
         return false;

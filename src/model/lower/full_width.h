@@ -9,6 +9,7 @@
 
 #include "model/lower/lowering.h"
 
+/* Whether the function has registers of twice the width that the rows are for. */
 bool uses_full_width(const struct lowering *lowering);
 
 /* Gives the lowering and the analysis such a view of the function, if it needs one. */

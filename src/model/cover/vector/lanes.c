@@ -270,7 +270,8 @@ const struct row *charge_lane_accesses(struct lowering *lowering, ir_ref insn, e
     pair = pair ? pair : plain;
     if (pairs)
         charge_row(lowering, insn, pair, pairs);
-    if (lists > 1 && !repeats) /* a list has no offset, though in a plain copy it steps its base */
+    /* A list has no offset. It steps its base only in a plain copy, or where there are no pairs. */
+    if (lists > 1 && !repeats && has_pairs(model))
         charge_times(lowering, insn,
                      (struct request){.what = OP_ADD,
                                       .type = model->word,
