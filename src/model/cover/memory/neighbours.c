@@ -39,7 +39,9 @@ static bool can_meet(const struct lowering *lowering, ir_ref first, ir_ref secon
         if (!moved.size)
             moved = lowered_location(lowering, second);
         struct memory_location passed = lowered_location(lowering, insn);
-        if (may_alias_late(function, &moved, &passed))
+        if ((moved.origin != passed.origin &&
+             target_tends(lowering->model->target, TENDENCY_KEEPS_ACCESS_ORDER)) ||
+            may_alias_late(function, &moved, &passed))
             return false;
     }
     return true;

@@ -99,6 +99,18 @@ uint64_t parity(const uint8_t *at, const uint8_t *end)
     return bits;
 }
 
+// ON znver3
+/* No load passes a store through another pointer, so the bytes stay apart. */
+void drop_alpha(uint8_t *restrict to, const uint8_t *from)
+{
+    EACH(i, 100)
+    {
+        to[3 * i] = from[4 * i];
+        to[3 * i + 1] = from[4 * i + 1];
+        to[3 * i + 2] = from[4 * i + 2];
+    }
+}
+
 // ON cortex-m4
 /* No mode for a float has an index, but one counter still serves all three arrays. */
 void scale_into(float *to, const float *a, const float *b)
