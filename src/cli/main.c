@@ -14,6 +14,7 @@ static void keep_freed_memory(void)
     enum { MEBIBYTE = 1 << 20 };
     (void)mallopt(M_MMAP_THRESHOLD, 32 * MEBIBYTE);
     (void)mallopt(M_TRIM_THRESHOLD, 256 * MEBIBYTE);
+    (void)mallopt(M_MXFAST, 0); /* or each large request first sweeps up a body's small blocks */
 #endif
 }
 

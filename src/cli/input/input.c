@@ -6,6 +6,7 @@
 #include "cli/input/stored_json.h"
 #include "format/terminal.h"
 #include "llvm/mark/parts.h"
+#include "llvm/read/body.h"
 #include "llvm/read/link.h"
 
 #include <inttypes.h>
@@ -37,7 +38,6 @@ static enum exit_status load(struct open_module *module, const struct input_file
     uint64_t size = bytes->length;
     if (!bytes->chars && stat(input->path, &file) == 0)
         size = (uint64_t)file.st_size;
-    module->lazy_bytes = options & READ_LAZILY ? size : 0;
     ircost_error error;
     begin_reading(input->name, bytes->arena, size);
     ircost_status status = bytes->chars
@@ -45,6 +45,7 @@ static enum exit_status load(struct open_module *module, const struct input_file
                                                    options, &module->loaded, &error)
                                : read_module_file(input->path, options, &module->loaded, &error);
     guard_end();
+    module->lazy_bytes = status == IRCOST_OK && loaded_lazily(module->loaded) ? size : 0;
     return cli_check(cli, status, &error);
 }
 
@@ -124,6 +125,29 @@ static enum exit_status check_target_of_data(const struct open_module *module, u
                             &error);
 }
 
+/* An internal function gets a landing pad only if some body takes its address. */
+static bool turns_on_other_bodies(const struct open_module *module)
+{
+    for (uint32_t i = 0; i < module->definitions.count; i++) {
+        const struct ir_global *function =
+            &module->ir->globals.items[module->definitions.globals[i]];
+        if (function->linkage == IR_LINK_INTERNAL && (function->code.flags & IR_LANDING_PADS))
+            return true;
+    }
+    return false;
+}
+
+static enum exit_status read_the_rest(struct open_module *module, unsigned import_options)
+{
+    ircost_error error;
+    begin_reading(module->name, module->cli->arena, module->lazy_bytes);
+    ircost_status status = read_all_bodies(loaded_llvm_module(module->loaded), &error);
+    guard_end();
+    module->lazy_bytes = 0;
+    CLI_TRY(cli_check_module(module, status, &error));
+    return cli_import_again(module, import_options);
+}
+
 static enum exit_status read_and_import(struct open_module *module, const struct opening *opening)
 {
     struct cli *cli = module->cli;
@@ -142,6 +166,8 @@ static enum exit_status read_and_import(struct open_module *module, const struct
         CLI_TRY(link_input(module, &opening->inputs[i], named));
 
     CLI_TRY(import_module(module, opening->import_options, named ? named->pointer_bits : 0));
+    if (module->lazy_bytes && turns_on_other_bodies(module))
+        CLI_TRY(read_the_rest(module, opening->import_options));
     return check_target_of_data(module, opening->which);
 }
 
@@ -256,14 +282,38 @@ void cli_close_module(struct open_module *module)
     *module = (struct open_module){0};
 }
 
+enum exit_status cli_read_bodies(const struct open_module *module, struct arena *arena,
+                                 const uint32_t *globals, uint32_t count)
+{
+    /* Enough to share the guard's system calls, and few enough to stay in the cache. */
+    enum { BATCH_BLOCKS = 400 };
+    const struct ir_global *all = module->ir->globals.items;
+    if (!module->lazy_bytes || !count || !is_unread(all[globals[0]].origin))
+        return EXIT_DONE;
+    ircost_error error;
+    ircost_status status = IRCOST_OK;
+    begin_reading(module->name, arena, module->lazy_bytes);
+    for (uint32_t i = 0, blocks = 0; i < count && blocks < BATCH_BLOCKS && status == IRCOST_OK;
+         i++) {
+        void *function = all[globals[i]].origin;
+        status = is_unread(function) ? read_body_of(function, &error) : IRCOST_OK;
+        blocks += count_blocks(function);
+    }
+    guard_end();
+    return cli_check_module(module, status, &error);
+}
+
 enum exit_status cli_import_function(const struct open_module *module, struct arena *arena,
                                      uint32_t global, struct ir_function **function)
 {
     ircost_error error;
+    CLI_TRY(cli_read_bodies(module, arena, &global, 1));
+    return cli_check_module(
+        module, import_function(module->importer, arena, global, function, &error), &error);
+}
+
+void cli_drop_function(const struct open_module *module, uint32_t global)
+{
     if (module->lazy_bytes)
-        begin_reading(module->name, arena, module->lazy_bytes);
-    ircost_status status = import_function(module->importer, arena, global, function, &error);
-    if (module->lazy_bytes)
-        guard_end();
-    return cli_check_module(module, status, &error);
+        drop_body(module->ir->globals.items[global].origin);
 }

@@ -74,8 +74,13 @@ enum exit_status cli_import_again(struct open_module *module, unsigned import_op
 /* Accepts a zeroed or closed module. */
 void cli_close_module(struct open_module *module);
 
+/* If the first of these functions is still to be read, reads it and the next few. */
+enum exit_status cli_read_bodies(const struct open_module *module, struct arena *arena,
+                                 const uint32_t *globals, uint32_t count);
 enum exit_status cli_import_function(const struct open_module *module, struct arena *arena,
                                      uint32_t global, struct ir_function **function);
+/* Frees a body that was read lazily. It must not be imported again, nor the module printed. */
+void cli_drop_function(const struct open_module *module, uint32_t global);
 /* As cli_check(), for an error that does not name the file. */
 enum exit_status cli_check_module(const struct open_module *module, ircost_status status,
                                   const ircost_error *error);

@@ -226,6 +226,9 @@ static enum exit_status price_function(struct walk *walk, uint32_t place)
     struct priced_function priced = {walk->scratch, definition->name, choice.reason,
                                      .misfit = choice.warning != NULL};
     struct ir_function *function = NULL;
+    if (!pricing->filter->pattern)
+        CLI_TRY(cli_read_bodies(module, walk->scratch, &module->definitions.globals[place],
+                                module->definitions.count - place));
     CLI_TRY(cli_import_function(module, walk->scratch, global, &function));
     if (pricing->with_text)
         CLI_TRY(cli_check_module(
@@ -241,6 +244,8 @@ static enum exit_status price_function(struct walk *walk, uint32_t place)
     if (priced.analysis->unknown)
         count_unpriced(walk, priced.analysis);
     pricing->visit(pricing->context, &priced);
+    if (!pricing->with_text)
+        cli_drop_function(module, global);
     return EXIT_DONE;
 }
 

@@ -1,4 +1,5 @@
-/* Prices a module's functions one at a time, so that memory holds one analysis. */
+/* Prices a module's functions one at a time, so that memory holds one analysis, and of a module
+ * that is read lazily one body. */
 #ifndef IRCOST_CLI_WORK_PRICING_H
 #define IRCOST_CLI_WORK_PRICING_H
 

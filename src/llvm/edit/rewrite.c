@@ -7,7 +7,7 @@
 #include "llvm/edit/rehearse.h"
 #include "llvm/edit/reprice.h"
 #include "llvm/import/importer.h"
-#include "llvm/read/read.h"
+#include "llvm/read/verify.h"
 
 /* Each batch of rehearsals costs a copy of the module and a few passes over it. */
 enum { MOST_BATCHES = 4 };
@@ -254,5 +254,5 @@ ircost_status rewrite_module(struct arena *arena, LLVMModuleRef module,
     LLVMDisposeBuilder(driver.builder);
     TRY(status);
     TRY(arena_guard(arena, sort_findings, &driver, error));
-    return verify_module(module, "a fault in ircost broke the result", error);
+    return verify_module(module, "a fault in ircost broke the result", NULL, error);
 }

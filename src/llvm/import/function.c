@@ -4,7 +4,7 @@
 
 #include "ir/intrinsic.h"
 #include "support/cost.h"
-#include "llvm/read/read.h"
+#include "llvm/read/body.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -62,7 +62,7 @@ static void sight_function(struct body *body, LLVMValueRef origin)
     struct ir_block *block = function->blocks;
     for (LLVMBasicBlockRef at = LLVMGetFirstBasicBlock(origin); at;
          at = LLVMGetNextBasicBlock(at), block++) {
-        if (!(importer->options & IMPORT_BARE))
+        if (!(importer->options & IMPORT_NAMELESS))
             name_block(body, block, at);
         block->origin = at;
         block->first = importer->sightings.count;
@@ -347,7 +347,7 @@ static void read_alias_classes(struct body *body, const struct ir_block *block)
         accesses += ir_is_access(function->insns[insn].op);
         stores += function->insns[insn].op == OP_STORE;
     }
-    if ((body->importer->options & IMPORT_BARE) && (accesses < 2 || !stores))
+    if ((body->importer->options & IMPORT_FEW_TYPES) && (accesses < 2 || !stores))
         return;
     for (uint32_t insn = block->first; insn < block->end; insn++)
         if (ir_is_access(function->insns[insn].op))
@@ -408,7 +408,7 @@ ircost_status import_function(struct importer *importer, struct arena *arena, ui
         return fail_with(error, IRCOST_BAD_ARGUMENT, "'%s' is not a function with a body",
                          entry->name);
     if (!LLVMGetFirstBasicBlock(entry->origin))
-        TRY(read_function_body(entry->origin, error));
+        TRY(read_body_of(entry->origin, error));
     struct body body = {.importer = importer, .arena = arena, .global = global};
     TRY(importer_run(importer, arena, read_body, &body, error));
     *out = body.function;

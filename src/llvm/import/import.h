@@ -22,9 +22,11 @@ enum import_option {
     /* Before LLVM 18, wrap and fast-math flags cost microseconds each, and are read only if asked
      * for, or if a price turns on them. IR_LOOP_HINTED must be asked for on any version. */
     IMPORT_EXACT_FLAGS = 1 << 3,
-    /* For the model alone. Blocks get neither names nor numbers, and accesses have TBAA types only
-     * in blocks where a store meets another access, since the model compares no others. */
-    IMPORT_BARE = 1 << 4,
+    IMPORT_NAMELESS = 1 << 4, /* blocks get neither names nor numbers */
+    /* Accesses have TBAA types only in blocks where a store meets another access, since the model
+     * compares no others. */
+    IMPORT_FEW_TYPES = 1 << 5,
+    IMPORT_BARE = IMPORT_NAMELESS | IMPORT_FEW_TYPES, /* for the model alone */
 };
 
 struct importer;

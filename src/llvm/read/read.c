@@ -2,16 +2,16 @@
 
 #include "support/cost.h"
 #include "support/strings.h"
+#include "llvm/read/body.h"
 #include "llvm/read/precheck.h"
 #include "llvm/read/value.h"
+#include "llvm/read/verify.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <llvm-c/Analysis.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
-#include <llvm-c/DebugInfo.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/Support.h>
 #include <llvm/Config/llvm-config.h>
@@ -21,13 +21,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FIRST_READ_BYTES = 64 << 10, QUOTED_BYTES = 400, QUOTED_NAME_BYTES = 100 };
+enum { FIRST_READ_BYTES = 64 << 10 };
 
 struct loaded_module {
     LLVMContextRef context;
     LLVMModuleRef module;
     char *bytes; /* with a zero after them; kept only if an option needs them */
     size_t length;
+    bool is_lazy;
     char diagnostic[QUOTED_BYTES]; /* the first error that LLVM reported to the context */
 };
 
@@ -96,12 +97,6 @@ static void keep_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context)
     LLVMDisposeMessage(description);
 }
 
-static int line_length(const char *line)
-{
-    size_t length = strcspn(line, "\r\n");
-    return length < QUOTED_BYTES ? (int)length : QUOTED_BYTES;
-}
-
 static ircost_status parse_bitcode(struct loaded_module *loaded, const char *name, bool lazily,
                                    ircost_error *error)
 {
@@ -165,75 +160,6 @@ static ircost_status parse_text(struct loaded_module *loaded, const char *name, 
     return IRCOST_OK;
 }
 
-static LLVMValueRef first_broken_function(LLVMModuleRef module)
-{
-    LLVMValueRef at = LLVMGetFirstFunction(module);
-    while (at && (!LLVMGetFirstBasicBlock(at) || !LLVMVerifyFunction(at, LLVMReturnStatusAction)))
-        at = LLVMGetNextFunction(at);
-    return at;
-}
-
-/* The line that defines the function: its definitions are in the module's order. */
-static const char *find_definition(const char *text, LLVMValueRef function)
-{
-    size_t before = 0;
-    while ((function = LLVMGetPreviousFunction(function)))
-        before += !LLVMIsDeclaration(function);
-    for (const char *line = text; line; line = strchr(line, '\n')) {
-        line += strspn(line, " \t\r\n");
-        if (has_prefix(line, "define") && before-- == 0)
-            return line;
-    }
-    return NULL;
-}
-
-/* The verifier knows no positions, but quotes the instruction at fault on its second line. The
- * writer's spelling may differ from the user's, so only its start is sought. */
-static const char *find_culprit(const char *definition, const char *quote)
-{
-    char start[QUOTED_BYTES];
-    const char *equals = strstr(quote, " = ");
-    int length = line_length(quote);
-    if (equals && equals < quote + length)
-        length = (int)(equals - quote) + 2;
-    (void)snprintf(start, sizeof start, "%.*s", length, quote);
-    const char *found = *start ? strstr(definition, start) : NULL;
-    const char *end = strstr(definition, "\n}");
-    return found && (!end || found < end) ? found : definition;
-}
-
-static ircost_status report_invalid(LLVMModuleRef module, const char *name, const char *text,
-                                    const char *message, ircost_error *error)
-{
-    const char *quote = message + strcspn(message, "\n");
-    quote += strspn(quote, " \n");
-    LLVMValueRef function = first_broken_function(module);
-    size_t length = 0;
-    const char *function_name = function ? LLVMGetValueName2(function, &length) : "";
-    char what[sizeof error->message];
-    (void)snprintf(what, sizeof what, "the IR fails verification%s%.*s: %.*s%s%.*s",
-                   function ? " in function " : "", (int)MIN(length, QUOTED_NAME_BYTES),
-                   function_name, line_length(message), message, *quote ? " " : "",
-                   line_length(quote), quote);
-    const char *definition = text && function ? find_definition(text, function) : NULL;
-    if (!definition)
-        return fail_with(error, IRCOST_BAD_INPUT, "%s: %s", name, what);
-    return fail_at(error, position_in(name, text, find_culprit(definition, quote)),
-                   IRCOST_BAD_INPUT, "%s", what);
-}
-
-/* `text` is the module's source, or NULL. */
-static ircost_status verify(LLVMModuleRef module, const char *name, const char *text,
-                            ircost_error *error)
-{
-    char *message = NULL;
-    ircost_status status = IRCOST_OK;
-    if (LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
-        status = report_invalid(module, name, text, message, error);
-    LLVMDisposeMessage(message);
-    return status;
-}
-
 /* LLVM's reader of text verifies, and aborts, only if it finds this flag. */
 static ircost_status try_text(struct loaded_module *loaded, const char *name, char *text,
                               ircost_error *error)
@@ -247,7 +173,7 @@ static ircost_status try_text(struct loaded_module *loaded, const char *name, ch
     ircost_status status = parse_text(loaded, name, text, error);
     for (char *at = text; (at = strstr(at, masked));)
         memcpy(at, flag, sizeof flag - 1);
-    return status == IRCOST_OK ? verify(loaded->module, name, text, error) : status;
+    return status == IRCOST_OK ? verify_module(loaded->module, name, text, error) : status;
 }
 
 /* That of bitcode does so only once it has read a module whole. */
@@ -255,11 +181,9 @@ static ircost_status try_bitcode(struct loaded_module *loaded, const char *name,
                                  ircost_error *error)
 {
     TRY(parse_bitcode(loaded, name, true, error));
-    for (LLVMValueRef at = LLVMGetFirstFunction(loaded->module); at; at = LLVMGetNextFunction(at))
-        if (!LLVMIsDeclaration(at))
-            (void)read_function_body(at, NULL);
-    LLVMStripModuleDebugInfo(loaded->module);
-    return verify(loaded->module, name, NULL, error);
+    ircost_error fault;
+    ircost_status status = read_all_bodies(loaded->module, &fault);
+    return status == IRCOST_OK ? status : fail_with(error, status, "%s: %s", name, fault.message);
 }
 
 static void begin_context(struct loaded_module *loaded)
@@ -288,18 +212,14 @@ static ircost_status parse(struct loaded_module *loaded, const char *name, unsig
     begin_context(loaded);
     const char *text = NULL;
     if (is_bitcode(loaded->bytes, loaded->length)) {
-        TRY(parse_bitcode(loaded, name, options & READ_LAZILY, error));
-        if (options & READ_LAZILY)
-            return IRCOST_OK;
+        loaded->is_lazy = options & READ_LAZILY;
+        TRY(parse_bitcode(loaded, name, loaded->is_lazy, error));
     } else {
         text = loaded->bytes + byte_order_mark_length(loaded->bytes);
         TRY(parse_text(loaded, name, text, error));
     }
-    /* As in LLVM's tools, faulty debug information is dropped and is no error. */
-    ircost_status status = verify(loaded->module, name, text, error);
-    if (status != IRCOST_OK && LLVMStripModuleDebugInfo(loaded->module))
-        status = verify(loaded->module, name, text, error);
-    if (options & READ_KEEP_BYTES)
+    ircost_status status = verify_input(loaded->module, name, text, error);
+    if ((options & READ_KEEP_BYTES) || loaded->is_lazy)
         return status;
     free(loaded->bytes);
     loaded->bytes = NULL;
@@ -367,6 +287,11 @@ void loaded_bytes(const struct loaded_module *loaded, struct text *out)
     text_add_bytes(out, loaded->bytes + mark, loaded->length - mark);
 }
 
+bool loaded_lazily(const struct loaded_module *loaded)
+{
+    return loaded->is_lazy;
+}
+
 const char *loaded_triple(const struct loaded_module *loaded)
 {
     return module_triple(loaded->module);
@@ -382,21 +307,6 @@ void loaded_module_free(struct loaded_module *loaded)
     free(loaded);
 }
 
-ircost_status read_function_body(LLVMValueRef function, ircost_error *error)
-{
-    /* The C API loads a body only on the way to running passes on it. */
-    LLVMPassManagerRef no_passes =
-        LLVMCreateFunctionPassManagerForModule(LLVMGetGlobalParent(function));
-    LLVMRunFunctionPassManager(no_passes, function);
-    LLVMDisposePassManager(no_passes);
-    if (LLVMGetFirstBasicBlock(function) && !LLVMVerifyFunction(function, LLVMReturnStatusAction))
-        return IRCOST_OK;
-    size_t length = 0;
-    const char *name = LLVMGetValueName2(function, &length);
-    return fail_with(error, IRCOST_BAD_INPUT, "the IR fails verification in function %.*s",
-                     (int)MIN(length, QUOTED_BYTES), name);
-}
-
 struct copying {
     struct text *out;
     const char *bytes;
@@ -410,15 +320,10 @@ static ircost_status copy_out(void *context)
     return IRCOST_OK;
 }
 
-ircost_status verify_module(LLVMModuleRef module, const char *name, ircost_error *error)
-{
-    return verify(module, name, NULL, error);
-}
-
 ircost_status write_module(LLVMModuleRef module, bool as_text, struct text *out,
                            ircost_error *error)
 {
-    TRY(verify_module(module, "the result", error));
+    TRY(verify_module(module, "the result", NULL, error));
     char *text = as_text ? LLVMPrintModuleToString(module) : NULL;
     LLVMMemoryBufferRef bitcode = as_text ? NULL : LLVMWriteBitcodeToMemoryBuffer(module);
     struct copying copying = {out, text ? text : LLVMGetBufferStart(bitcode),

@@ -40,16 +40,13 @@ ircost_status read_module_bytes(const char *name, const void *bytes, size_t leng
 LLVMModuleRef loaded_llvm_module(const struct loaded_module *loaded);
 /* Appends what was read, less a byte-order mark, if it was to be kept. */
 void loaded_bytes(const struct loaded_module *loaded, struct text *out);
+/* Whether its bodies were left for body.h to read. */
+bool loaded_lazily(const struct loaded_module *loaded);
 /* "" if the module has none. */
 const char *loaded_triple(const struct loaded_module *loaded);
 /* Accepts NULL. */
 void loaded_module_free(struct loaded_module *loaded);
 
-/* Reads and verifies the body of a function of a lazily read module. */
-ircost_status read_function_body(LLVMValueRef function, ircost_error *error);
-
-/* A failure's message begins with `name`. */
-ircost_status verify_module(LLVMModuleRef module, const char *name, ircost_error *error);
 /* Verifies the module and appends it to `out`, as text or as bitcode. */
 ircost_status write_module(LLVMModuleRef module, bool as_text, struct text *out,
                            ircost_error *error);
