@@ -153,18 +153,27 @@ void *arena_array(struct arena *arena, size_t count, size_t size)
     return memset(arena_raw_array(arena, count, size), 0, count * size);
 }
 
-void *arena_grow(struct arena *arena, const void *items, uint32_t *capacity, size_t needed,
-                 size_t size)
+void *arena_raw_grow(struct arena *arena, const void *items, uint32_t *capacity, size_t needed,
+                     size_t size)
 {
     if (needed > UINT32_MAX / 2)
         run_out(arena);
     size_t wanted = *capacity ? 2 * (size_t)*capacity : FIRST_CAPACITY;
     if (wanted < needed)
         wanted = needed;
-    void *grown = arena_array(arena, wanted, size);
+    void *grown = arena_raw_array(arena, wanted, size);
     if (*capacity)
         memcpy(grown, items, *capacity * size);
     *capacity = (uint32_t)wanted;
+    return grown;
+}
+
+void *arena_grow(struct arena *arena, const void *items, uint32_t *capacity, size_t needed,
+                 size_t size)
+{
+    size_t kept = *capacity * size;
+    char *grown = arena_raw_grow(arena, items, capacity, needed, size);
+    memset(grown + kept, 0, *capacity * size - kept);
     return grown;
 }
 

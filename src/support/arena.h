@@ -53,6 +53,9 @@ PRINTF_LIKE(2, 3) char *arena_format(struct arena *arena, const char *format, ..
 
 void *arena_grow(struct arena *arena, const void *items, uint32_t *capacity, size_t needed,
                  size_t size);
+/* Does not zero the new room, so that what stays unused is free. */
+void *arena_raw_grow(struct arena *arena, const void *items, uint32_t *capacity, size_t needed,
+                     size_t size);
 
 #define VECTOR_RESERVE(arena, vector, needed)                                               \
     ((size_t)(needed) > (vector).capacity                                                   \

@@ -13,8 +13,10 @@ enum { CHUNK_BYTES = 16 << 10 };
 static void make_room(struct text *text, size_t extra)
 {
     size_t needed = text->length + extra + 1;
-    if (needed > text->capacity)
-        text->chars = arena_grow(text->arena, text->chars, &text->capacity, needed, 1);
+    if (needed <= text->capacity)
+        return;
+    text->chars = arena_raw_grow(text->arena, text->chars, &text->capacity, needed, 1);
+    text->chars[text->length] = '\0';
 }
 
 void text_add_bytes(struct text *text, const char *bytes, size_t length)

@@ -53,16 +53,18 @@ struct call_form {
 };
 
 struct row {
-    uint32_t shape; /* NO_SHAPE for a callee's */
-    struct call_form form;
-    const char *callee;             /* see callee.h; or NULL */
-    struct value_type type, second; /* T, and U where the shape has one */
-    struct immediate_guard guard;   /* admits everything where the shape has no imm */
+    /* What a search reads comes first, and so shares a line of the cache. */
+    const struct row *next;       /* with the same shape and types, tried after this one */
+    struct immediate_guard guard; /* admits everything where the shape has no imm */
     uint8_t size_level;
     uint8_t source; /* ircost_source; IRCOST_NO_LOWERING rows have no numbers */
     uint8_t calls;  /* library calls among the instructions; the times then include their bodies */
     uint8_t port_use_count;
     uint16_t multiplies; /* instructions that a slow multiplier holds up, those of its calls too */
+    struct value_type type, second; /* T, and U where the shape has one */
+    uint32_t shape;                 /* NO_SHAPE for a callee's */
+    struct call_form form;
+    const char *callee; /* see callee.h; or NULL */
     /* Where the operands die. With calls, it has the calls and not the moves around them. */
     struct code_size size;
     struct code_size setup; /* more, which a loop hoists: constants built or loaded, inline pools */
@@ -74,7 +76,6 @@ struct row {
     uint32_t worst;      /* the most that it holds a serial core: 0 if unstated, or NO_WORST */
     uint32_t setup_time; /* 0 if that is an issue slot for each instruction */
     const struct port_use *port_uses;
-    const struct row *next; /* with the same shape and types, tried after this one */
     const char *file;
     uint32_t line;
 };
