@@ -253,7 +253,9 @@ static ir_ref keep_fixed(struct rewriter *rewriter, const struct formula *formul
             affine_add(&sum, 1, register_form(rewriter, formula->fixed[1]));
         uint32_t loop = rewriter->recurrences->loop;
         kept->added = step_outside(rewriter->lowering, rewriter->around, loop, &sum).added;
-        if (!kept->added) {
+        if (kept->added) {
+            rewriter->lowering->loop_registers[loop]++;
+        } else {
             set_up_register(rewriter->lowering, rewriter->before, &sum, false);
             kept->added = add_loop_register(rewriter->lowering, loop, NULL);
         }

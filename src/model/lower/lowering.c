@@ -1,6 +1,7 @@
 /* What every pass records: charges, inputs, overheads, habits and terms. */
 #include "model/lower/lowering.h"
 
+#include "ir/trips.h"
 #include "model/lower/constants.h"
 #include "model/price/habit.h"
 #include "model/price/legalize.h"
@@ -273,4 +274,11 @@ int64_t count_routines(const struct analysis *analysis, ir_ref insn)
         calls +=
             (int64_t)analysis->charges.items[at].row->calls * analysis->charges.items[at].times;
     return calls;
+}
+
+const int64_t *block_runs(struct lowering *lowering)
+{
+    if (!lowering->runs)
+        lowering->runs = estimate_runs(lowering->arena, lowering->flow);
+    return lowering->runs;
 }

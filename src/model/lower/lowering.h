@@ -164,9 +164,10 @@ struct lowering {
     struct analysis *analysis;
     enum size_level size_level;
     struct node *nodes;       /* indexed like the function's instructions, then the terms */
-    uint32_t *loop_registers; /* for each loop, how many are added to it */
+    uint32_t *loop_registers; /* for each loop, how many added ones it uses */
     uint32_t *loop_constants; /* and those that hold hoisted constants, if any are free */
     struct block_state *blocks;
+    const int64_t *runs; /* for block_runs() */
     uint32_t term_count;
     uint32_t copies; /* while it is not 0, charges count this often and values are single lanes */
     bool has_vectors;
@@ -220,6 +221,8 @@ void count_rare_habit(struct lowering *lowering, enum habit habit, uint32_t bloc
                       uint32_t share);
 /* In the rows that an instruction has been charged. */
 int64_t count_routines(const struct analysis *analysis, ir_ref insn);
+/* Those of estimate_runs(), worked out once. */
+const int64_t *block_runs(struct lowering *lowering);
 /* The probability of flow_arrival(), unless the condition has turned out to be constant. */
 uint32_t edge_probability(const struct lowering *lowering, uint32_t from, uint32_t to);
 

@@ -8,7 +8,6 @@
 #include "model/overhead/allocation.h"
 
 #include "ir/intrinsic.h"
-#include "ir/trips.h"
 #include "model/lower/constants.h"
 
 #include <float.h>
@@ -45,6 +44,7 @@ struct allocator {
     struct member *members;
     VECTOR(struct web) webs;
     VECTOR(struct span) spans;
+    struct web *loop_webs;      /* for each loop, its first web as it was made */
     register_set *taken[BANKS]; /* in each gap */
     uint32_t *tenants;          /* for each gap, the web in each short register; or NULL */
     register_set scratch, saved, shorts, used;
@@ -391,12 +391,17 @@ static const uint64_t *order_webs(const struct allocator *allocator, uint32_t fi
     return order;
 }
 
+/* All the webs of one loop share their spans. */
 static struct web *add_loop_web(struct allocator *allocator, uint32_t loop, float uses)
 {
     const struct flow *flow = allocator->lowering->flow;
-    struct web *web = new_web(allocator, BANK_INTEGER, 1);
+    struct web *web = new_web(allocator, BANK_INTEGER, 1), *first = &allocator->loop_webs[loop];
+    if (first->spans_blocks) {
+        *web = *first;
+        web->uses = uses;
+        return web;
+    }
     web->spans_blocks = true;
-    web->uses = uses;
     for (uint32_t inner = loop; inner < flow->loops[loop].end && allocator->budget >= 0; inner++)
         for (uint32_t at = 0; at < flow->loops[inner].block_count; at++) {
             const struct ir_block *block = &flow->function->blocks[flow->loops[inner].blocks[at]];
@@ -405,6 +410,8 @@ static struct web *add_loop_web(struct allocator *allocator, uint32_t loop, floa
             if (block_clobbers(allocator->liveness, block))
                 web->barred = allocator->scratch;
         }
+    *first = *web;
+    web->uses = uses;
     return web;
 }
 
@@ -546,8 +553,7 @@ static void choose_the_rest(struct allocator *allocator, const uint64_t *wishing
 {
     struct lowering *lowering = allocator->lowering;
     uint32_t wishing_count = allocator->webs.count;
-    const int64_t *runs =
-        allocator->tenants ? estimate_runs(lowering->arena, lowering->flow) : NULL;
+    const int64_t *runs = allocator->tenants ? block_runs(allocator->lowering) : NULL;
     for (ir_ref value = 0; value < lowering->function->insn_count; value++)
         if (is_followed(allocator, value) &&
             allocator->liveness->values[value].bank == BANK_INTEGER)
@@ -557,6 +563,7 @@ static void choose_the_rest(struct allocator *allocator, const uint64_t *wishing
             add_span(allocator, new_web(allocator, BANK_INTEGER, 1), insn, insn + 1);
     if (runs)
         weigh_values(allocator, runs);
+    allocator->loop_webs = ARENA_ARRAY(lowering->arena, struct web, lowering->flow->loop_count);
     uint32_t first_added = add_induction_webs(allocator, runs);
     const uint32_t *constants = add_constant_webs(allocator, runs);
     const uint32_t *carriers = add_stacked_webs(allocator, runs);

@@ -28,6 +28,7 @@ struct visit {
 };
 
 struct walk {
+    uint32_t *added; /* registers, for each loop */
     struct lowering *lowering;
     struct liveness *liveness;
     uint32_t *last_use; /* of each value that has any */
@@ -462,6 +463,19 @@ uint32_t registers_within(const struct lowering *lowering, const struct liveness
     return MAX(read, made) + node->temporaries;
 }
 
+/* A register that is added to a loop is live in the loops within it too. */
+static void count_added(struct walk *walk)
+{
+    const struct lowering *lowering = walk->lowering;
+    const struct flow *flow = lowering->flow;
+    walk->added = ARENA_ARRAY(lowering->arena, uint32_t, flow->loop_count);
+    for (uint32_t at = 0; at < lowering->added.count; at++)
+        walk->added[lowering->added.items[at].loop]++;
+    for (uint32_t loop = 0; loop < flow->loop_count; loop++)
+        if (flow->loops[loop].parent != IR_NONE)
+            walk->added[loop] += walk->added[flow->loops[loop].parent];
+}
+
 /* Turns the changes in `across` into sums. */
 static void sum_pressure(const struct walk *walk, unsigned bank)
 {
@@ -475,8 +489,7 @@ static void sum_pressure(const struct walk *walk, unsigned bank)
     for (uint32_t block = 0; block < function->block_count; block++) {
         uint32_t loop = bank == BANK_INTEGER ? lowering->flow->blocks[block].loop : IR_NONE;
         const struct visit *visit = &walk->visits[block];
-        uint32_t standing =
-            visit->through[bank] + (loop == IR_NONE ? 0 : lowering->loop_registers[loop]);
+        uint32_t standing = visit->through[bank] + (loop == IR_NONE ? 0 : walk->added[loop]);
         uint32_t most = 0;
         for (ir_ref insn = visit->first, end = visit->end; insn < end; insn++) {
             live += across[insn];
@@ -519,6 +532,7 @@ struct liveness *find_liveness(struct lowering *lowering)
     find_holders(&walk);
     note_uses(&walk);
     describe_blocks(&walk);
+    count_added(&walk);
     bool in_use[BANKS] = {[BANK_INTEGER] = true};
     for (ir_ref value = 0; value < count; value++)
         if (liveness->values[value].use_count) {

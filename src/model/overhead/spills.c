@@ -1,6 +1,5 @@
 /* Where more values are live than there are registers, or across a call than there are saved
  * ones, the least used go to the stack until each block's worst point fits. */
-#include "ir/trips.h"
 #include "model/overhead/liveness.h"
 #include "model/overhead/overheads.h"
 #include "model/price/legalize.h"
@@ -145,11 +144,11 @@ static const bool *find_crowded_loops(struct lowering *lowering, const struct li
 }
 
 /* The values that are live at some block's worst point, lightest first. Returns how many. */
-static uint32_t list_candidates(const struct lowering *lowering, const struct liveness *liveness,
+static uint32_t list_candidates(struct lowering *lowering, const struct liveness *liveness,
                                 unsigned bank, const struct crowding *blocks,
                                 struct candidate *candidates)
 {
-    const int64_t *runs = estimate_runs(lowering->arena, lowering->flow);
+    const int64_t *runs = block_runs(lowering);
     uint32_t count = 0;
     for (ir_ref value = 0; value < lowering->function->insn_count; value++) {
         const struct live_value *live = &liveness->values[value];

@@ -171,6 +171,16 @@ static void merge(struct lowering *lowering, uint32_t block, const uint32_t *ear
     count_habit_share(lowering, HABIT_COMMON_TAIL, block, ONE_OCCASION * best.bytes / move);
 }
 
+/* Then no other block can end as it does. */
+static bool has_own_successor(const struct lowering *lowering, uint32_t block)
+{
+    const struct ir_block *at = &lowering->function->blocks[block];
+    for (uint32_t edge = 0; !lowering->blocks[block].leaves && edge < at->successor_count; edge++)
+        if (lowering->flow->blocks[at->successors[edge]].predecessor_count == 1)
+            return true;
+    return false;
+}
+
 void charge_common_tails(struct lowering *lowering)
 {
     const struct ir_function *function = lowering->function;
@@ -182,7 +192,7 @@ void charge_common_tails(struct lowering *lowering)
         bool tests_once =
             lowering->nodes[at->end - 1].what == OP_BR && lowering->blocks[block].branches == 1;
         if (!lowering->blocks[block].live || (at->successor_count > 1 && !tests_once) ||
-            !step_back(lowering, &cursor))
+            has_own_successor(lowering, block) || !step_back(lowering, &cursor))
             continue;
         bool goes_on = at->successor_count && !lowering->blocks[block].leaves;
         uint64_t key =

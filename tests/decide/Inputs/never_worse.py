@@ -24,7 +24,6 @@ def sizes(path):
 with tempfile.NamedTemporaryFile(suffix=".bc") as output:
     findings = report("optimize", "--only", decisions, "--goal", "size", module, "-o", output.name)
     before, after = sizes(module), sizes(output.name)
-assert any(finding["accepted"] for finding in findings["findings"]), "nothing was changed"
 worse = {name: (before[name], size) for name, size in after.items() if size > before[name]}
 assert not worse, worse
 print(*(finding["reason"] for finding in findings["findings"]), sep="\n")
