@@ -146,7 +146,7 @@ enum exit_status run_audit_job(const void *context, const struct job *job,
                                struct open_module *module, struct text *result)
 {
     const struct audit_request *request = context;
-    CLI_TRY(cli_open_module(request->cli, job->input, 0, 0, 0, module));
+    CLI_TRY(cli_open_module(request->cli, job->input, 0, READ_AS_LLC, 0, module));
     struct cache cache = {.arena = result->arena, .folder = request->cache};
     struct trial trial = {
         .arena = result->arena,

@@ -178,7 +178,7 @@ enum exit_status run_cost_job(const void *context, const struct job *job,
     /* The back end needs every body, and so does numbering the lines of IR. */
     bool whole = by_line || request->back_end;
     unsigned read_options = !whole && (request->filter.pattern || !listed) ? READ_LAZILY : 0;
-    read_options |= request->back_end ? READ_KEEP_BYTES : 0;
+    read_options |= READ_AS_LLC | (request->back_end ? READ_KEEP_BYTES : 0);
     CLI_TRY(cli_open_module(request->cli, job->input, job->target, read_options,
                             IMPORT_FEW_TYPES | (listed ? IMPORT_NAMES : 0) |
                                 (listed || whole ? IMPORT_LOCATIONS : 0),

@@ -139,15 +139,38 @@ static ircost_status report_syntax(const char *name, const char *text, const cha
                    line_length(what), what, syntax_advice(text, at));
 }
 
+/* Leaves the module NULL if that fails, so that the error is found in the user's own text. */
+static void parse_as_aligned(struct loaded_module *loaded, const char *text, size_t length)
+{
+    static const char layout[] = "target datalayout = \"i64:64\"\n";
+    char *whole = malloc(sizeof layout + length);
+    if (!whole)
+        return;
+    memcpy(whole, layout, sizeof layout - 1);
+    memcpy(whole + sizeof layout - 1, text, length + 1);
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(whole, sizeof layout - 1 + length, "text", true);
+    char *message = NULL;
+    if (!LLVMParseIRInContext(loaded->context, buffer, &loaded->module, &message) &&
+        strcmp(LLVMGetDataLayoutStr(loaded->module), "i64:64") == 0)
+        LLVMSetDataLayout(loaded->module, "");
+    LLVMDisposeMessage(message);
+    free(whole);
+}
+
 static ircost_status parse_text(struct loaded_module *loaded, const char *name, const char *text,
-                                ircost_error *error)
+                                unsigned options, ircost_error *error)
 {
     size_t length = loaded->length - (size_t)(text - loaded->bytes);
     TRY(precheck_text(name, text, length, error));
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(text, length, "text", true);
+    if ((options & READ_AS_LLC) && !strstr(text, "target datalayout"))
+        parse_as_aligned(loaded, text, length);
     char *message = NULL;
     ircost_status status = IRCOST_OK;
-    if (LLVMParseIRInContext(loaded->context, buffer, &loaded->module, &message))
+    if (!loaded->module &&
+        LLVMParseIRInContext(loaded->context,
+                             LLVMCreateMemoryBufferWithMemoryRange(text, length, "text", true),
+                             &loaded->module, &message))
         status = report_syntax(name, text, message, error);
     LLVMDisposeMessage(message);
     if (status != IRCOST_OK)
@@ -170,7 +193,7 @@ static ircost_status try_text(struct loaded_module *loaded, const char *name, ch
         return IRCOST_OK;
     for (char *at = text; (at = strstr(at, flag));)
         memcpy(at, masked, sizeof masked - 1);
-    ircost_status status = parse_text(loaded, name, text, error);
+    ircost_status status = parse_text(loaded, name, text, 0, error);
     for (char *at = text; (at = strstr(at, masked));)
         memcpy(at, flag, sizeof flag - 1);
     return status == IRCOST_OK ? verify_module(loaded->module, name, text, error) : status;
@@ -201,6 +224,7 @@ static ircost_status try_reading(struct loaded_module *loaded, const char *name,
             ? try_bitcode(loaded, name, error)
             : try_text(loaded, name, loaded->bytes + byte_order_mark_length(loaded->bytes), error));
     LLVMContextDispose(loaded->context);
+    loaded->module = NULL;
     return IRCOST_OK;
 }
 
@@ -216,7 +240,7 @@ static ircost_status parse(struct loaded_module *loaded, const char *name, unsig
         TRY(parse_bitcode(loaded, name, loaded->is_lazy, error));
     } else {
         text = loaded->bytes + byte_order_mark_length(loaded->bytes);
-        TRY(parse_text(loaded, name, text, error));
+        TRY(parse_text(loaded, name, text, options, error));
     }
     ircost_status status = verify_input(loaded->module, name, text, error);
     if ((options & READ_KEEP_BYTES) || loaded->is_lazy)

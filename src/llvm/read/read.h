@@ -21,6 +21,10 @@ enum read_option {
     /* Without read_prepare_process(), LLVM aborts on invalid IR that has debug information. With
      * this it is read twice, first in a way that only fails. */
     READ_WARILY = 1 << 2,
+    /* In text without a data layout, an i64 that states no alignment has 8, as llc takes it, and
+     * not
+     * 4. Not for a module that is written again, which would then promise that. */
+    READ_AS_LLC = 1 << 3,
 };
 
 /* A module in a context of its own. Bitcode that is only an index is a module with no functions. */

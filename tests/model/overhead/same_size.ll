@@ -256,11 +256,12 @@ define signext i32 @shifted_as_word(i32 signext %x) nounwind {
   ret i32 %half
 }
 
+; The first store states no alignment, and is not split.
 ; SAME sifive-u74 repeated_below
 define void @repeated_below(ptr %p, i64 %i, i64 %x) nounwind {
 entry:
   %at = getelementptr i8, ptr %p, i64 %i
-  store i64 %x, ptr %at, align 8
+  store i64 %x, ptr %at
   %last = icmp eq i64 %x, 0
   br i1 %last, label %end, label %more
 more:
