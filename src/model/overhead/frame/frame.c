@@ -48,6 +48,25 @@ static bool needs_return_address(const struct lowering *lowering, const struct l
     return false;
 }
 
+/* A leaf that pushes an odd list, with the link register, keeps the stack aligned only if it reads
+ * a wide parameter from there. */
+static bool pads_saves(const struct lowering *lowering, const struct liveness *liveness,
+                       const struct frame *frame)
+{
+    uint32_t saved = frame->saved[BANK_INTEGER], words = 0;
+    if (!has_register_lists(lowering->model) || !saved || saved % 2)
+        return false;
+    for (ir_ref parameter = 0; parameter < lowering->function->argument_count; parameter++) {
+        const struct live_value *live = &liveness->values[parameter];
+        words += live->bank == BANK_INTEGER ? live->registers : 0U;
+        if (words > bank_file(lowering, BANK_INTEGER)->arguments && live->bank == BANK_INTEGER &&
+            live->use_count &&
+            ir_value_type(lowering->function, parameter).bits > lowering->model->word.bits)
+            return true;
+    }
+    return false;
+}
+
 static struct frame describe_frame(const struct lowering *lowering, const struct liveness *liveness,
                                    const struct demand *demands,
                                    const struct allocation *allocation, uint64_t spill_bytes)
@@ -70,6 +89,8 @@ static struct frame describe_frame(const struct lowering *lowering, const struct
         frame.bytes = 0;
     if (lowering->passes_on_stack)
         frame.bytes += OUTGOING_BYTES;
+    if (!frame.calls && !frame.bytes && pads_saves(lowering, liveness, &frame))
+        frame.bytes = lowering->model->word.bits / 8;
     frame.realigned =
         lowering->local_align > STACK_ALIGN && lowering->model->target->wave_lanes <= 1;
     frame.pointer = lowering->has_dynamic_locals || frame.realigned ||
