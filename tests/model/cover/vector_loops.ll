@@ -151,3 +151,31 @@ exit:
 }
 
 declare float @llvm.vector.reduce.fadd.v4f32(float, <4 x float>)
+
+; Two loads, a vpsadbw and a vpaddd.
+; EXPECT skylake distances insns=7
+define i32 @distances(ptr %a, ptr %b, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [0, %entry], [%i.next, %loop]
+  %sum = phi <8 x i32> [zeroinitializer, %entry], [%sum.next, %loop]
+  %first = getelementptr inbounds i8, ptr %a, i64 %i
+  %second = getelementptr inbounds i8, ptr %b, i64 %i
+  %x = load <8 x i8>, ptr %first, align 1
+  %y = load <8 x i8>, ptr %second, align 1
+  %wide.x = zext <8 x i8> %x to <8 x i32>
+  %wide.y = zext <8 x i8> %y to <8 x i32>
+  %gap = sub nsw <8 x i32> %wide.x, %wide.y
+  %size = call <8 x i32> @llvm.abs.v8i32(<8 x i32> %gap, i1 true)
+  %sum.next = add <8 x i32> %size, %sum
+  %i.next = add nuw nsw i64 %i, 8
+  %done = icmp eq i64 %i.next, %n
+  br i1 %done, label %exit, label %loop
+exit:
+  %total = call i32 @llvm.vector.reduce.add.v8i32(<8 x i32> %sum.next)
+  ret i32 %total
+}
+
+declare <8 x i32> @llvm.abs.v8i32(<8 x i32>, i1)
+declare i32 @llvm.vector.reduce.add.v8i32(<8 x i32>)

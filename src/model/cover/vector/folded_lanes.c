@@ -3,8 +3,9 @@
  * narrow values and never widens them. So it does where the source itself adds such neighbours. */
 #include "model/cover/cover.h"
 #include "model/lower/vector_mask.h"
+#include "model/price/legalize.h"
 
-/* Whether it goes, by additions alone, round a phi of its own block. */
+/* Whether it goes, by additions alone, round a phi of its own block or into a sum of its lanes. */
 static bool is_accumulated(const struct lowering *lowering, ir_ref insn)
 {
     enum { LONGEST_SUM = 8 };
@@ -14,7 +15,7 @@ static bool is_accumulated(const struct lowering *lowering, ir_ref insn)
             return lowering->nodes[flow_users(flow, insn)[0]].what == OP_PHI;
         insn = flow_users(flow, insn)[0];
         if (lowering->nodes[insn].what != OP_ADD)
-            return false;
+            return step && lowering->nodes[insn].what == OP_REDUCE_ADD;
     }
     return false;
 }
@@ -54,10 +55,14 @@ static bool charge_folding(struct lowering *lowering, ir_ref insn, ir_ref pair, 
         if (sources[i] == IR_NONE && idiom == IDIOM_PAIRS_DOT)
             sources[i] = narrow_source(lowering, operands[i], OP_SEXT, lane_bits);
     }
+    if (idiom == IDIOM_DISTANCE && narrow.lanes == 4) /* it takes zeros for the other four */
+        narrow.lanes = 8;
     uint32_t times;
     const struct row *row = folding_row(lowering->model, idiom, narrow, &times);
     if (!row || sources[0] == IR_NONE || sources[1] == IR_NONE)
         return false;
+    if (idiom == IDIOM_DISTANCE) /* its row is for eight bytes, but it takes a whole register */
+        times = legalize_type(lowering->model, narrow).parts;
     charge_row(lowering, insn, row, times);
     if (pair != insn)
         absorb(lowering, insn, pair);
@@ -117,19 +122,56 @@ static bool cover_pair_products(struct lowering *lowering, ir_ref sum)
     return true;
 }
 
+/* Where `value` is the absolute value of a difference, or an extension of that. */
+static bool cover_distance(struct lowering *lowering, ir_ref insn, ir_ref value)
+{
+    ir_ref size =
+        lowering->nodes[value].what == OP_ZEXT ? lowering->nodes[value].operands[0] : value;
+    if ((size != value && !is_sole_operand(lowering, value, size, OP_ABS)) ||
+        lowering->nodes[size].what != OP_ABS ||
+        ir_op(lowering->function, lowering->nodes[size].operands[0]) != OP_SUB ||
+        !charge_folding(lowering, insn, lowering->nodes[size].operands[0], IDIOM_DISTANCE, 8))
+        return false;
+    absorb(lowering, insn, value == insn ? IR_NONE : value);
+    absorb(lowering, insn, size == insn ? IR_NONE : size);
+    return true;
+}
+
+/* The instruction leaves one sum for each eight bytes, and those are still to be added. */
+static bool cover_summed_distance(struct lowering *lowering, ir_ref reduction)
+{
+    const struct node *node = &lowering->nodes[reduction];
+    ir_ref lanes = node->operands[0];
+    if (node->type.lanes < 8 ||
+        !(is_sole_operand(lowering, reduction, lanes, OP_ABS) ||
+          is_sole_operand(lowering, reduction, lanes, OP_ZEXT)) ||
+        !cover_distance(lowering, reduction, lanes))
+        return false;
+    struct request rest = {.what = OP_REDUCE_ADD,
+                           .type = with_lanes(integer_type(64), node->type.lanes / 8U)};
+    if (rest.type.lanes == 1)
+        rest = (struct request){.what = OP_EXTRACTELEMENT,
+                                .type = with_lanes(integer_type(32), 4),
+                                .has_immediate = true};
+    struct quote quote = price_operation(lowering->model, &rest);
+    charge_quote(lowering, reduction, &quote);
+    return true;
+}
+
 bool cover_folded_lanes(struct lowering *lowering, ir_ref insn)
 {
     const struct node *node = &lowering->nodes[insn];
     if (!node->type.lanes || node->type.bits != 32 ||
         !target_tends(lowering->model->target, TENDENCY_FOLDS_LANES))
         return false;
+    if (node->what == OP_REDUCE_ADD)
+        return cover_summed_distance(lowering, insn);
     if (node->what == OP_ADD)
         return cover_pair_products(lowering, insn);
-    if ((node->what != OP_MUL && node->what != OP_ABS) ||
+    if ((node->what != OP_MUL && node->what != OP_ABS && node->what != OP_ZEXT) ||
         flow_user_count(lowering->flow, insn) != 1 || !is_accumulated(lowering, insn))
         return false;
     if (node->what == OP_MUL)
         return charge_folding(lowering, insn, insn, IDIOM_PAIRS_DOT, 16);
-    return ir_op(lowering->function, node->operands[0]) == OP_SUB &&
-           charge_folding(lowering, insn, node->operands[0], IDIOM_DISTANCE, 8);
+    return cover_distance(lowering, insn, insn);
 }

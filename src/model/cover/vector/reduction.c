@@ -122,6 +122,10 @@ bool cover_reduction(struct lowering *lowering, ir_ref insn)
     bool has_start = node->operand_count == 2;
     if (node->type.scalable || node->type.bits == 1)
         return false;
+    if (node->what == OP_REDUCE_ADD && cover_folded_lanes(lowering, insn)) {
+        settle(lowering, insn, RULE_PATTERN, IR_NONE);
+        return true;
+    }
     bool neutral = has_start && starts_from_nothing(lowering, insn);
     if (reads_lanes(lowering, insn)) {
         reduce_lanes(lowering, insn, has_start && !neutral);
