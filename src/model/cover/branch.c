@@ -140,11 +140,20 @@ static uint32_t own_cycles(const struct lowering *lowering, ir_ref value, uint32
     return cycles;
 }
 
-/* Both sides are computed, and tested by one branch, if the second is cheap. */
+static bool tests_equality(const struct lowering *lowering, ir_ref value)
+{
+    return ir_op(lowering->function, value) == OP_ICMP &&
+           lowering->nodes[value].variant == VARIANT_EQ;
+}
+
+/* Both sides are computed, and tested by one branch, if the second is cheap. Nothing shortens an
+ * or of two equalities, so that is always split. */
 static bool stays_joined(const struct lowering *lowering, const struct node *logic)
 {
     enum { CHEAP_CYCLES = 2 };
     return target_tends(lowering->model->target, TENDENCY_JOINS_CONDITIONS) &&
+           !(logic->what == OP_OR && tests_equality(lowering, logic->operands[0]) &&
+             tests_equality(lowering, logic->operands[1])) &&
            own_cycles(lowering, logic->operands[1], logic->block, CHEAP_CYCLES) <= CHEAP_CYCLES;
 }
 

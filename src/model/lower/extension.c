@@ -205,7 +205,7 @@ void infer_extension(struct lowering *lowering, ir_ref insn)
     if (!is_scalar_integer(node->type) || bits >= model->widest_integer)
         return;
     bool half_word = bits == 32, legal = bits >= model->narrowest_integer && is_power_of_two(bits);
-    if (!legal)
+    if (!legal || (node->what == OP_ARGUMENT && bits < 32))
         node->extended = (uint8_t)result_extension(lowering, insn);
     if (half_word && is_computed(node->what) && node->what != OP_ICMP)
         node->extended |= model->half_word_extension;

@@ -169,6 +169,22 @@ static void refund_pushed_constant(struct lowering *lowering, ir_ref call, ir_re
                                    .throughput = -built.throughput});
 }
 
+/* Where a store to the stack is long, several arguments are pushed, and dropped after the call. */
+static bool push_stacked(struct convention *convention, ir_ref call, uint32_t words)
+{
+    enum { LEAST_PUSHED = 2, PUSH_BYTES = 2, DROP_BYTES = 4 };
+    struct lowering *lowering = convention->lowering;
+    if (!lowering->model->has_memory_operands || lowering->nodes[call].tail_call ||
+        words < LEAST_PUSHED)
+        return false;
+    int64_t steps = 1 + words % 2; /* an odd number is padded first */
+    ircost_cost cost = stack_access_cost(lowering, ACCESS_STORE, lowering->model->word, words);
+    cost.insns += steps;
+    cost.bytes = (int64_t)PUSH_BYTES * words + DROP_BYTES * steps;
+    charge_overhead(lowering, OVERHEAD_ARGUMENTS, lowering->nodes[call].block, &cost);
+    return true;
+}
+
 /* If not, the crossing puts it in its place. */
 static bool is_in_bank(const struct convention *convention, ir_ref value, unsigned bank)
 {
@@ -237,13 +253,16 @@ static void pass_arguments(struct convention *convention, ir_ref call)
             stack(convention, value, call);
             count_habit(lowering, HABIT_ARGUMENT_PUSHED, node->block, slot.registers);
             refund_pushed_constant(lowering, call, value);
-            lowering->passes_on_stack |= !node->tail_call;
         } else if (!is_rebuilt(lowering, value) && is_in_bank(convention, value, slot.bank)) {
             transfer(convention, value, call, slot_registers(lowering, slot), filled[slot.bank]);
         }
         filled[slot.bank] |= slot_registers(lowering, slot);
     }
-    access_stacked(convention, ACCESS_STORE, first_stacked);
+    if (!push_stacked(convention, call, assignment.stack_words)) {
+        access_stacked(convention, ACCESS_STORE, first_stacked);
+        lowering->passes_on_stack |=
+            convention->transfers.stacked.count > first_stacked && !node->tail_call;
+    }
     if (assignment.stack_words && lowering->has_dynamic_locals) {
         /* The frame cannot keep room for them, so the stack pointer moves before and after. */
         ircost_cost move = move_cost(lowering, &(struct ir_type){.value = lowering->model->word});

@@ -272,3 +272,39 @@ more:
 end:
   ret void
 }
+
+; SAME znver3 either_equal
+define void @either_equal(i32 %x, i32 %y, i32 %z, ptr %p) nounwind {
+entry:
+  %first = icmp eq i32 %x, %z
+  %second = icmp eq i32 %y, %z
+  %either = or i1 %first, %second
+  br i1 %either, label %end, label %more
+more:
+  store i32 %x, ptr %p
+  br label %end
+end:
+  ret void
+}
+
+declare void @eight(i64, i64, i64, i64, i64, i64, i64, i64)
+
+; SAME znver3 pushes_two
+define i64 @pushes_two(i64 %a, i64 %b, i64 %c, i64 %d, i64 %e, i64 %f) nounwind {
+  call void @eight(i64 %a, i64 %b, i64 %c, i64 %d, i64 %e, i64 %f, i64 %a, i64 %b)
+  ret i64 0
+}
+
+; SAME znver3,neoverse-n1,sifive-u74,cortex-m4 low_byte_of_word
+define i32 @low_byte_of_word(ptr %p) nounwind {
+  %word = load i32, ptr %p
+  %byte = and i32 %word, 255
+  ret i32 %byte
+}
+
+; SAME neoverse-n1 times_lane
+define <4 x float> @times_lane(<4 x float> %a, <4 x float> %b) nounwind {
+  %lane = shufflevector <4 x float> %b, <4 x float> poison, <4 x i32> zeroinitializer
+  %product = fmul <4 x float> %a, %lane
+  ret <4 x float> %product
+}
