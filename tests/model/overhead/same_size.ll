@@ -295,10 +295,10 @@ define i64 @pushes_two(i64 %a, i64 %b, i64 %c, i64 %d, i64 %e, i64 %f) nounwind 
   ret i64 0
 }
 
-; SAME znver3,neoverse-n1,sifive-u74,cortex-m4 low_byte_of_word
-define i32 @low_byte_of_word(ptr %p) nounwind {
+; SAME znver3,neoverse-n1,sifive-u74,cortex-m4 high_byte_of_word
+define i32 @high_byte_of_word(ptr %p) nounwind {
   %word = load i32, ptr %p
-  %byte = and i32 %word, 255
+  %byte = lshr i32 %word, 24
   ret i32 %byte
 }
 
