@@ -24,6 +24,7 @@ from shapes import HEAD, SHAPES
 
 CPU = "znver3"
 SMALL = 4000  # instructions, roughly; the large module has ten times as many
+TURNS = 25  # of commands whose times are close
 PAIRS = 5  # of a small run and a large one
 LONGEST_RUN = 60  # seconds of processor time
 
@@ -64,6 +65,13 @@ def measure(*command: object, runs: int = 5) -> Usage:
     return Usage(min(usage.seconds for usage in usages), min(usage.megabytes for usage in usages))
 
 
+def measure_in_turns(*commands: list[object]) -> list[Usage]:
+    """The median of each. A host that slows for some seconds then slows them all alike."""
+    rounds = [[measure(*command, runs=1) for command in commands] for _ in range(TURNS)]
+    return [Usage(median(usage.seconds for usage in usages),
+                  median(usage.megabytes for usage in usages)) for usages in zip(*rounds)]
+
+
 def compared(ours: float, theirs: float, unit: str, digits: int = 0) -> tuple[str, ...]:
     """The cells for both, and for their ratio."""
     return f"{ours:,.{digits}f} {unit}", f"{theirs:,.{digits}f} {unit}", f"{ours / theirs:.2f}"
@@ -76,9 +84,9 @@ def duktape() -> Path:
 
 def large_module(table: figures.Table, ircost: Path) -> None:
     module = duktape()
-    ours = measure(ircost, "cost", "--format", "json", module, runs=9)
-    opt = measure("opt-22", "-disable-output", module, runs=9)
-    one = measure(ircost, "cost", "--function", "^duk_push_int$", module)
+    ours, opt, one = measure_in_turns([ircost, "cost", "--format", "json", module],
+                                      ["opt-22", "-disable-output", module],
+                                      [ircost, "cost", "--function", "^duk_push_int$", module])
     table.row("`cost --format json` on Duktape", "`opt -disable-output`",
               *compared(1e3 * ours.seconds, 1e3 * opt.seconds, "ms"))
     table.row("Its memory", "`opt`'s", *compared(ours.megabytes, opt.megabytes, "MB"))
