@@ -39,7 +39,7 @@ static bool treats_lanes_alike(const struct lowering *lowering, ir_ref insn)
 {
     const struct ir_function *function = lowering->function;
     const ir_ref *operands = ir_operands(function, insn);
-    enum opcode op = ir_op(function, insn);
+    enum opcode op = function->insns[insn].op;
     const char *signature = opcode_infos[op].signature;
     int64_t lane;
     if (op == OP_SHUFFLE)
