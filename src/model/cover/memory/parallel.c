@@ -27,7 +27,7 @@ static bool find_element(const struct lowering *lowering, ir_ref gep, struct ele
         }
         *offset = wrapping_add(*offset, walk.offset);
         gep = element->root = lowering->nodes[gep].operands[0];
-        if (walk.offset && (count > before || count))
+        if (walk.offset && count)
             return true;
         if (count == before || ir_op(lowering->function, gep) != OP_GEP ||
             lowering->nodes[gep].block != block || flow_user_count(lowering->flow, gep) != 1)
