@@ -241,7 +241,7 @@ static struct allocator new_allocator(struct lowering *lowering, const struct li
     const struct target *target = lowering->model->target;
     const struct register_file *file = bank_file(lowering, BANK_INTEGER);
     uint32_t count = lowering->function->insn_count;
-    uint32_t scratch = file->count - MIN(file->saved, file->count);
+    uint32_t scratch = scratch_count(file);
     struct allocator allocator = {
         .lowering = lowering,
         .liveness = liveness,

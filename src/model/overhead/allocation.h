@@ -17,6 +17,17 @@ static inline register_set register_run(uint32_t first, uint32_t count)
                : (register_set)(((UINT64_C(1) << MIN(count, 32U)) - 1) << first);
 }
 
+static inline register_set lowest(register_set set)
+{
+    return set & (0U - set);
+}
+
+/* Those that calls overwrite. */
+static inline uint32_t scratch_count(const struct register_file *file)
+{
+    return file->count - MIN(file->saved, file->count);
+}
+
 /* A place where the calling convention fixes a value's registers: a parameter, an argument or a
  * result. */
 struct transfer {

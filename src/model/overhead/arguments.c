@@ -201,8 +201,7 @@ static void pass_later(struct convention *convention, ir_ref call, ir_ref value)
     const struct register_file *file = bank_file(lowering, BANK_INTEGER);
     if (is_rebuilt(lowering, value) || !is_in_bank(convention, value, BANK_INTEGER))
         return;
-    transfer(convention, value, call, 0,
-             register_run(0, file->count - MIN(file->saved, file->count)));
+    transfer(convention, value, call, 0, register_run(0, scratch_count(file)));
     ircost_cost cost = move_cost(lowering, ir_type_of(lowering->function, value));
     charge_overhead(lowering, OVERHEAD_ARGUMENTS, lowering->nodes[call].block, &cost);
 }

@@ -437,8 +437,7 @@ ir_ref overwritten_operand(const struct lowering *lowering, const struct livenes
     const struct insn_cost *cost = &lowering->analysis->insns[insn];
     if (what == OP_SELECT)
         return overwritten_arm(lowering, liveness, insn);
-    bool any_will_do = what == OP_GEP || what == OP_SELECT ||
-                       (what < OP_COUNT && opcode_has(what, TRAIT_COMMUTES));
+    bool any_will_do = what == OP_GEP || (what < OP_COUNT && opcode_has(what, TRAIT_COMMUTES));
     for (uint32_t i = 0; i < MIN(cost->input_count, any_will_do ? UINT32_MAX : 1); i++)
         if (liveness->input_dies[cost->first_input + i])
             return liveness->values[lowering->analysis->inputs.items[cost->first_input + i].value]

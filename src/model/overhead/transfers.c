@@ -105,7 +105,7 @@ static void move_low_word(struct mover *mover, ir_ref insn)
     register_set held = mover->allocation->held[insn];
     if (held && arrives(&lowering->nodes[source]) &&
         result_type(lowering, source).bits == lowering->model->widest_integer &&
-        mover->allocation->held[source] != (held & (0U - held))) {
+        mover->allocation->held[source] != lowest(held)) {
         ircost_cost cost = copy_cost(lowering, mover->liveness, source);
         charge_overhead(lowering, OVERHEAD_COPIES, node->block, &cost);
     }

@@ -51,11 +51,6 @@ static inline bool is_followed(const struct allocator *allocator, ir_ref value)
     return is_allocated(&allocator->liveness->values[value]);
 }
 
-static inline register_set lowest(register_set set)
-{
-    return set & (0U - set);
-}
-
 uint32_t leader_of(struct member *members, uint32_t value);
 void join_members(struct allocator *allocator);
 struct web *new_web(struct allocator *allocator, unsigned bank, uint32_t registers);

@@ -20,7 +20,7 @@ static uint32_t saved_registers(const struct lowering *lowering, const struct li
                                 const struct demand *demand, unsigned bank)
 {
     const struct register_file *file = bank_file(lowering, bank);
-    uint32_t scratch = file->count - MIN(file->saved, file->count);
+    uint32_t scratch = scratch_count(file);
     uint32_t overflow = liveness->peak[bank] - MIN(liveness->peak[bank], scratch);
     return MIN(MAX(MAX(liveness->call_peak[bank], overflow), demand->saved), file->saved);
 }
@@ -77,7 +77,7 @@ static struct frame describe_frame(const struct lowering *lowering, const struct
     for (unsigned bank = 0; saves && bank < BANKS; bank++)
         frame.saved[bank] = saved_registers(lowering, liveness, &demands[bank], bank);
     const struct register_file *file = bank_file(lowering, BANK_INTEGER);
-    register_set scratch = register_run(0, file->count - MIN(file->saved, file->count));
+    register_set scratch = register_run(0, scratch_count(file));
     if (saves)
         frame.saved[BANK_INTEGER] = MAX(frame.saved[BANK_INTEGER],
                                         (uint32_t)__builtin_popcount(allocation->used & ~scratch));
@@ -149,7 +149,7 @@ static const struct row *whole_end(const struct lowering *lowering, const struct
                            saved + (frame->bytes > SLOT_BYTES ? PROBED_BYTES : 0));
     if (frame->calls || frame->pointer)
         return NULL;
-    uint32_t scratch = file->count - MIN(file->saved, file->count);
+    uint32_t scratch = scratch_count(file);
     /* The last scratch register may be the link register, which a leaf must save to use it. */
     if (!saved && frame->scratch < scratch)
         return NULL;

@@ -111,7 +111,7 @@ static uint64_t saved_bytes(const struct lowering *lowering, const struct demand
     const struct register_file *file = bank_file(lowering, bank);
     uint32_t attributes = lowering->function->attributes;
     const struct ir_code_options *options = &ir_function_global(lowering->function)->code;
-    uint32_t scratch = file->count - MIN(file->saved, file->count);
+    uint32_t scratch = scratch_count(file);
     uint32_t count = MIN(demand->saved, file->saved);
     if ((is_marked_handler(options) && !rules->interrupt_saves) ||
         convention_saves_more(options->convention))
