@@ -2,7 +2,7 @@
 #ifndef IRCOST_MODEL_OVERHEAD_OVERHEADS_H
 #define IRCOST_MODEL_OVERHEAD_OVERHEADS_H
 
-#include "model/overhead/allocation.h"
+#include "model/overhead/allocation/allocation.h"
 #include "model/overhead/demand.h"
 #include "model/overhead/liveness.h"
 

@@ -2,7 +2,7 @@
 #ifndef IRCOST_MODEL_OVERHEAD_FRAME_SHRINK_WRAP_H
 #define IRCOST_MODEL_OVERHEAD_FRAME_SHRINK_WRAP_H
 
-#include "model/overhead/allocation.h"
+#include "model/overhead/allocation/allocation.h"
 
 /* For each block, whether it can follow the prologue. An exit among the others has no epilogue.
  * `at_entry`: the frame is for more than calls. `saves`: it holds integer registers. */

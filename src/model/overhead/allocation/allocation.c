@@ -1,9 +1,9 @@
 /* Webs choose in the greedy allocator's order. Those that the calling convention has a wish for
  * come first; then those that span blocks, longest first; then the others as they come. */
-#include "model/overhead/allocation.h"
+#include "model/overhead/allocation/allocation.h"
 
 #include "model/lower/constants.h"
-#include "model/overhead/choice.h"
+#include "model/overhead/allocation/choice.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "model/overhead/choice.h"
+#include "model/overhead/allocation/choice.h"
 
 #include "ir/intrinsic.h"
 

@@ -2,10 +2,10 @@
  * does not overlap, and a result with the operand that it overwrites.
  *
  * Time is counted in *gaps*: gap N lies just before instruction N. */
-#ifndef IRCOST_MODEL_OVERHEAD_WEBS_H
-#define IRCOST_MODEL_OVERHEAD_WEBS_H
+#ifndef IRCOST_MODEL_OVERHEAD_ALLOCATION_WEBS_H
+#define IRCOST_MODEL_OVERHEAD_ALLOCATION_WEBS_H
 
-#include "model/overhead/allocation.h"
+#include "model/overhead/allocation/allocation.h"
 
 enum { MOST_HINTS = 3 };
 

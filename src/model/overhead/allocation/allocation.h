@@ -1,7 +1,7 @@
 /* A sketch of the back end's register allocator. It tells which values miss the registers that the
  * calling convention wants them in, and which get registers without short encodings. */
-#ifndef IRCOST_MODEL_OVERHEAD_ALLOCATION_H
-#define IRCOST_MODEL_OVERHEAD_ALLOCATION_H
+#ifndef IRCOST_MODEL_OVERHEAD_ALLOCATION_ALLOCATION_H
+#define IRCOST_MODEL_OVERHEAD_ALLOCATION_ALLOCATION_H
 
 #include "model/overhead/liveness.h"
 

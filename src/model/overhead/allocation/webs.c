@@ -1,4 +1,4 @@
-#include "model/overhead/webs.h"
+#include "model/overhead/allocation/webs.h"
 
 #include "ir/intrinsic.h"
 #include "model/lower/constants.h"
